@@ -1,0 +1,80 @@
+"""Builds the parts of a Deduplicator from its settings, importing only those that are asked for."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from os import PathLike, fspath
+from typing import Any, TypeVar
+
+from newsdedup.errors import NewsdedupError
+from newsdedup.protocols import Embedder, Method, Model, Store
+from newsdedup.settings.engine import EngineSettings
+from newsdedup.settings.loader import build
+from newsdedup.settings.models import ModelSettings
+from newsdedup.settings.reading import ReadingSettings
+
+GROUPS = (EngineSettings, ReadingSettings, ModelSettings)
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Parts:
+    engine: EngineSettings
+    reading: ReadingSettings
+    method: Method
+    embedder: Embedder | None
+    store: Store | None
+    shape: dict[str, str]
+    """The settings that stored state must keep."""
+    close: Callable[[], None]
+
+
+def assemble(
+    groups: Sequence[object],
+    settings: Mapping[str, Any],
+    model: Model | str | PathLike[str] | None,
+    embedder: Embedder | str | PathLike[str] | None,
+    state: Store | str | PathLike[str] | None,
+) -> Parts:
+    if unknown := settings.keys() - {field.name for group in GROUPS for field in fields(group)}:
+        raise NewsdedupError(f"{', '.join(sorted(unknown))}: not a setting")
+    engine = _merge(EngineSettings, groups, settings)
+    reading = _merge(ReadingSettings, groups, settings)
+    models = _merge(ModelSettings, groups, settings)
+
+    model, embedder = model or models.model, embedder or models.embedder
+    if isinstance(model, str | PathLike):
+        from newsdedup.models import open_model
+
+        model = open_model(replace(models, model=fspath(model)))
+    if isinstance(embedder, str | PathLike):
+        from newsdedup.models import open_embedder
+
+        embedder = open_embedder(replace(models, embedder=fspath(embedder)))
+    method = _method(engine, models, model, embedder)
+
+    shape = {"scope_field": reading.scope_field or ""} | ({"embedder": embedder.name} if embedder else {})
+    if isinstance(state, str | PathLike):
+        from newsdedup.files.state import FolderStore
+
+        folder = FolderStore(state)
+        return Parts(engine, reading, method, embedder, folder, shape, folder.close)
+    return Parts(engine, reading, method, embedder, state, shape, lambda: None)
+
+
+def _merge(group: type[T], groups: Sequence[object], settings: Mapping[str, Any]) -> T:
+    base: Any = next((given for given in groups if isinstance(given, group)), None) or group()
+    typed = vars(build(group, settings))
+    merged: T = replace(base, **{name: typed[name] for name in settings.keys() & typed.keys()})
+    return merged
+
+
+def _method(
+    engine: EngineSettings, models: ModelSettings, model: Model | None, embedder: Embedder | None
+) -> Method:
+    if engine.method != "judge":
+        from newsdedup.classic import classic_method
+
+        return classic_method(engine, model, embedder)
+    from newsdedup.judge.method import JudgeMethod
+
+    return JudgeMethod(engine, models.model_threshold, model, embedder)

@@ -1,0 +1,147 @@
+"""The Deduplicator: one engine behind the library, `newsdedup run` and the service."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import islice
+from os import PathLike
+from typing import Any, Self
+
+import numpy as np
+
+from newsdedup.assembly import assemble
+from newsdedup.errors import BadRecordError
+from newsdedup.protocols import Embedder, Model, Store, Times
+from newsdedup.records.article import Article
+from newsdedup.records.reading import ArticleReader
+from newsdedup.records.verdict import Verdict
+from newsdedup.store import Ledger, Page
+from newsdedup.timeline import Timeline
+
+Record = Mapping[str, Any] | str
+BATCH = 1000
+
+
+class Deduplicator:
+    """Tells, article by article, whether an earlier kept one already said it. Not thread-safe.
+
+    Keywords are the settings of `newsdedup run`, such as `window="7d"` or `threshold=0.9`. `groups` are
+    the same settings, already loaded. With `state`, a folder, it goes on where the last run ended.
+    With `forgets=False`, the window still limits comparisons, but only `forget` frees memory.
+    """
+
+    def __init__(
+        self,
+        *groups: object,
+        model: Model | str | PathLike[str] | None = None,
+        embedder: Embedder | str | PathLike[str] | None = None,
+        state: Store | str | PathLike[str] | None = None,
+        forgets: bool = True,
+        **settings: Any,
+    ) -> None:
+        parts = assemble(groups, settings, model, embedder, state)
+        self.reader = ArticleReader(parts.reading)
+        self._method, self._embedder, self._close = parts.method, parts.embedder, parts.close
+        self._timeline = Timeline(parts.engine.window, forgets)
+        self._ledger = Ledger(parts.store, parts.shape) if parts.store is not None else None
+        if self._ledger:
+            self._restore(self._ledger)
+
+    def add(self, record: Record) -> Verdict:
+        """The verdict on one record. One that cannot be read is `rejected`, with the cause in `error`."""
+        try:
+            article = self.reader.read(record)
+        except BadRecordError as error:
+            return Verdict.rejected(str(error))
+        return self.decide([article])[0]
+
+    def add_many(self, records: Iterable[Record]) -> list[Verdict]:
+        """The verdicts that `add` would give one by one, much faster. Takes a pandas DataFrame too."""
+        if hasattr(records, "to_dict") and hasattr(records, "columns"):
+            records = records.to_dict("records")
+        rejected: dict[int, Verdict] = {}
+
+        def read() -> Iterator[Article]:
+            for position, record in enumerate(records):
+                try:
+                    yield self.reader.read(record)
+                except BadRecordError as error:
+                    rejected[position] = Verdict.rejected(str(error))
+
+        articles = read()
+        batches = iter(lambda: list(islice(articles, BATCH)), [])
+        decided = [verdict for verdicts in self.decide_batches(batches) for verdict in verdicts]
+        rest = iter(decided)
+        return [rejected.get(i) or next(rest) for i in range(len(decided) + len(rejected))]
+
+    def decide(self, articles: Sequence[Article], times: Sequence[float] | None = None) -> list[Verdict]:
+        """Verdicts on articles already read. `times` are the window's clock; by default, `published`."""
+        return self._settle(articles, self._prepare(articles), _clock(articles, times))
+
+    def decide_batches(self, batches: Iterable[Sequence[Article]]) -> Iterator[list[Verdict]]:
+        """`decide` on each batch, on two cores: it reads and prepares up to two batches ahead."""
+        with ThreadPoolExecutor(1) as settler:
+            pending: deque[Future[list[Verdict]]] = deque()
+            for articles in batches:
+                prepared = self._prepare(articles)
+                pending.append(settler.submit(self._settle, articles, prepared, _clock(articles, None)))
+                if len(pending) > 2:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+
+    def forget(self, now: float, latest: float = np.inf) -> None:
+        """Frees the oldest articles, on the promise that all to come are timed from `now` to `latest`."""
+        self._record([], self._timeline.expire(now, latest))
+
+    @property
+    def late(self) -> int:
+        """How many articles came so far out of order that some within their window were forgotten."""
+        return self._timeline.late
+
+    def __len__(self) -> int:
+        """The number of kept articles that it remembers."""
+        return len(self._timeline)
+
+    def close(self) -> None:
+        """Releases the state folder, if there is one."""
+        self._close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _prepare(self, articles: Sequence[Article]) -> object:
+        if self._embedder:
+            self._embedder.embed(articles)
+        return self._method.prepare(articles)
+
+    def _settle(self, articles: Sequence[Article], prepared: object, times: Times) -> list[Verdict]:
+        if not articles:
+            return []
+        verdicts = self._method.settle(prepared, times)
+        kept = [i for i, verdict in enumerate(verdicts) if verdict.status == "unique"]
+        expired = self._timeline.advance(times, kept)
+        self._record([(articles[i], times[i], verdicts[i]) for i in kept] if self._ledger else [], expired)
+        return verdicts
+
+    def _record(self, kept: list[tuple[Article, float, Verdict]], expired: int) -> None:
+        if expired:
+            self._method.forget(expired)
+        if self._ledger:
+            groups = [verdict.group or article.id for article, _, verdict in kept]
+            self._ledger.write(Page([k[0] for k in kept], [float(k[1]) for k in kept], groups), expired)
+
+    def _restore(self, ledger: Ledger) -> None:
+        for page in ledger.read(BATCH):
+            if self._embedder:
+                self._embedder.embed(page.articles)
+            times = np.array(page.times)
+            self._method.restore(page.articles, times, page.groups)
+            self._timeline.restore(times)
+
+
+def _clock(articles: Sequence[Article], times: Sequence[float] | None) -> Times:
+    return np.array([article.published for article in articles] if times is None else times, np.float64)

@@ -1,0 +1,1 @@
+"""Sketches, LSH buckets and the window of kept articles."""

@@ -1,0 +1,1 @@
+"""Evidence about a pair of articles, and the trees that weigh it."""

@@ -1,0 +1,1 @@
+"""Articles and verdicts, and how crawlers spell them."""

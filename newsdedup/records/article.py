@@ -1,0 +1,19 @@
+"""What the engine needs to know about one input record."""
+
+import msgspec
+
+
+class Article(msgspec.Struct, array_like=True, gc=False):
+    """Stored state and the service's log hold these by position: add fields only at the end."""
+
+    id: str
+    title: str = ""
+    content: str = ""
+    """Readable text: markup is gone, and paragraphs end in a newline."""
+    source: str = ""
+    published: float | None = None
+    """Seconds since the epoch."""
+    scope: str = ""
+    """Articles of different scopes are never compared."""
+    embedding: bytes = b""
+    """A unit vector of float16, where an embedder is set."""

@@ -1,0 +1,121 @@
+"""The one encoding of state, for a folder and for the Faust table.
+
+State is the kept articles themselves, as readable text, in the order kept. Everything else is rebuilt
+from them at start-up, so a release or a setting that cleans or sketches differently misses nothing.
+
+    b"header"                    JSON: Header
+    b"page" + 8 bytes big-endian MessagePack: Page, whose first article has that number
+"""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+
+import msgspec
+
+from newsdedup.errors import NewsdedupError
+from newsdedup.protocols import Change, Store
+from newsdedup.records.article import Article
+
+FORMAT = 1
+_HEADER, _PAGE = b"header", b"page"
+_PAGE_BYTES = 200_000  # Faust pays per record, so articles share one; a longer article gets its own
+
+
+class Header(msgspec.Struct):
+    format: int
+    settings: dict[str, str] = {}
+    """Those that shaped the stored articles, and that a rebuild cannot make up for."""
+    oldest: int = 0
+    """The number of the first article that is not forgotten."""
+
+
+class Page(msgspec.Struct, array_like=True):
+    articles: list[Article]
+    times: list[float]
+    groups: list[str]
+
+
+class Ledger:
+    """Writes kept articles to a store in pages, and reads them back."""
+
+    def __init__(self, store: Store, settings: dict[str, str]) -> None:
+        self._store = store
+        self._header = Header(FORMAT, settings)
+        self._header_is_stale = True
+        self._pages: deque[int] = deque()
+        self._next = 0
+
+    def read(self, batch: int) -> Iterator[Page]:
+        """The stored articles, about `batch` at a time. Refuses a later format, or other settings."""
+        gathered = Page([], [], [])
+        for key, value in self._store.load():
+            if key == _HEADER:
+                self._adopt(msgspec.json.decode(value, type=Header))
+            elif key.startswith(_PAGE):
+                self._read_page(int.from_bytes(key[len(_PAGE) :]), value, gathered)
+            if len(gathered.articles) >= batch:
+                yield gathered
+                gathered = Page([], [], [])
+        if gathered.articles:
+            yield gathered
+
+    @property
+    def oldest(self) -> int:
+        return self._header.oldest
+
+    def write(self, kept: Page, forgotten: int) -> None:
+        """Appends `kept`, then drops the `forgotten` oldest articles, in one write to the store."""
+        changes: dict[bytes, bytes | None] = {}
+        for start, stop in _page_bounds(kept.articles):
+            page = Page(kept.articles[start:stop], kept.times[start:stop], kept.groups[start:stop])
+            changes[_page_key(self._next)] = msgspec.msgpack.encode(page)
+            self._pages.append(self._next)
+            self._next += stop - start
+        self._header.oldest += forgotten
+        while self._pages and (self._pages[1] if len(self._pages) > 1 else self._next) <= self.oldest:
+            changes[_page_key(self._pages.popleft())] = None
+        if forgotten or (changes and self._header_is_stale):
+            changes[_HEADER] = msgspec.json.encode(self._header)
+            self._header_is_stale = False
+        if changes:
+            batch: list[Change] = list(changes.items())
+            self._store.write(batch)
+
+    def _adopt(self, stored: Header) -> None:
+        if stored.format > FORMAT:
+            raise NewsdedupError(f"the state has format {stored.format}, from a later release: upgrade")
+        for name, value in self._header.settings.items():
+            if (before := stored.settings.get(name, value)) != value:
+                raise NewsdedupError(
+                    f"the state was stored with {name} {before or 'unset'}, not {value or 'unset'}: "
+                    "set it back, or start with fresh state"
+                )
+        self._header_is_stale = stored.settings != self._header.settings
+        self._header.oldest = self._next = stored.oldest
+
+    def _read_page(self, first: int, value: bytes, into: Page) -> None:
+        if first > self._next:
+            raise NewsdedupError(f"the state is damaged: kept articles {self._next} to {first - 1} are missing")
+        page = msgspec.msgpack.decode(value, type=Page)
+        skip = self._next - first
+        self._pages.append(first)
+        self._next = max(self._next, first + len(page.articles))
+        into.articles += page.articles[skip:]
+        into.times += page.times[skip:]
+        into.groups += page.groups[skip:]
+
+
+def _page_key(first: int) -> bytes:
+    return _PAGE + first.to_bytes(8)
+
+
+def _page_bounds(articles: Sequence[Article]) -> Iterator[tuple[int, int]]:
+    start = size = 0
+    for i, article in enumerate(articles):
+        weight = 3 * (len(article.title) + len(article.content)) + len(article.embedding) + 200
+        if size and size + weight > _PAGE_BYTES:
+            yield start, i
+            start, size = i, 0
+        size += weight
+    if size:
+        yield start, len(articles)

@@ -1,0 +1,1 @@
+"""Cleaning, folding, figures and words."""

@@ -1,0 +1,1 @@
+"""Scoring labels, sampling verdicts for review, and training judges."""
