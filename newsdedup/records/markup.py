@@ -1,0 +1,61 @@
+"""Takes HTML tags and entities out of a text, and leaves `<IBM>`, `a<b` and `AT&T` in."""
+
+import html
+import re
+from html.entities import html5
+
+_BLOCKS = (
+    "address|article|aside|blockquote|body|br|caption|center|dd|div|dl|dt|figcaption|figure|footer|form|"
+    "h[1-6]|head|header|hr|html|li|main|nav|ol|p|pre|section|table|tbody|tfoot|thead|title|tr|ul"
+)
+_INLINES = (
+    "a|abbr|audio|b|big|button|cite|code|col|colgroup|del|em|embed|font|i|iframe|img|input|ins|label|link|"
+    "mark|meta|picture|s|small|source|span|strike|strong|sub|sup|td|th|time|u|video|wbr"
+)
+_KNOWN = f"(?:{_BLOCKS}|{_INLINES})"
+# Nothing here reads past the next "<" or backtracks, so the time is linear whatever the text.
+_ATTRIBUTES = r"""\s++(?:[\w:-]++\s++)*+[\w:-]++\s*+=(?:"[^"<]*+"|[^<>])*+"""
+_HIDDEN = re.compile(
+    r"<(script|style|noscript|template|svg)(?=[\s>]).*?(?:</\1\s*>|\Z)|<!--.*?(?:-->|\Z)", re.I | re.S
+)
+_TAG = re.compile(
+    rf"</[a-z][\w:-]*+\s*+>|<(?:{_KNOWN}|[a-z]++[:-][a-z]++)\s*+/?>|<[a-z][\w:-]*+{_ATTRIBUTES}(?:>|\Z)"
+    r"|<!\[CDATA\[|\]\]>|<[!?][a-z][^<>]*+>",
+    re.I,
+)
+_SURE_SIGN = re.compile(
+    rf"(?i:</(?:{_KNOWN}|script|style)>|<{_KNOWN}{_ATTRIBUTES}>|<[bh]r\s*+/?>|<!\[CDATA\[)|<p>|<div>|<li>|<!--[^<>]*+>"
+)
+_BLOCK = re.compile(rf"</?(?:{_BLOCKS})[\s/>]", re.I)
+_ENTITY = re.compile(r"&(?:#\d{1,7};|#[xX][\da-fA-F]{1,6};|([a-zA-Z]\w{1,30};)|nbsp)", re.A)
+_PAGE = re.compile(r"<!doctype\s+html|<html[\s>]|<body[\s>]", re.I)
+
+
+def is_page(text: str) -> bool:
+    """Whether this is a whole web page, with its menus, rather than a piece of one."""
+    return text.lstrip("\ufeff \t\r\n").startswith("<") and bool(_PAGE.search(text, 0, 5000))
+
+
+def strip_markup(text: str) -> str:
+    for _ in range(2):  # feeds often escape their HTML once more
+        if "<" in text and _SURE_SIGN.search(text):
+            lines = _TAG.sub(_spacing, _HIDDEN.sub("", text)).split("\n")
+            return _join([_ENTITY.sub(_character, line) for line in lines])
+        escaped, text = text, _ENTITY.sub(_character, text)
+        if text == escaped:
+            break
+    return text.strip()
+
+
+def _join(lines: list[str]) -> str:
+    return "\n".join(filter(None, map(str.strip, lines)))
+
+
+def _spacing(tag: re.Match[str]) -> str:
+    return "\n" if _BLOCK.match(tag[0]) else " " if tag[0].lower() in ("</td>", "</th>") else ""
+
+
+def _character(entity: re.Match[str]) -> str:
+    return (
+        entity[0] if entity[1] and entity[1] not in html5 else html.unescape(entity[0]).replace("\xa0", " ")
+    )

@@ -1,0 +1,53 @@
+"""A field's value as text, whether JSON, a spreadsheet, Scrapy or pandas supplied it."""
+
+from collections.abc import Mapping
+from datetime import date, time
+from numbers import Number
+from typing import Any
+from uuid import UUID
+
+from newsdedup.errors import BadRecordError
+from newsdedup.records.fields import Path
+
+NOTHING = frozenset(("", "None", "none", "null", "NULL", "nan", "NaN", "NaT", "<NA>", "N/A", "#N/A", "\\N"))
+"""What programs write for a missing value."""
+_WRAPPERS = ("$oid", "$date", "$numberLong", "rendered", "name")  # MongoDB, WordPress, NewsAPI
+
+
+def first_text(record: Mapping[Any, Any], paths: tuple[Path, ...], joiner: str = "\n") -> str:
+    """The first of the fields that is filled. Raises BadRecordError if it holds something other than text."""
+    for path in paths:
+        value = record[path[0]]
+        if type(value) is not str or len(path) > 1:
+            for name in path[1:]:
+                value = value.get(name) if isinstance(value, Mapping) else None
+            value = _as_text(value, path, joiner)
+        text: str = value.strip()
+        if len(text) > 4 or text not in NOTHING:
+            return text
+    return ""
+
+
+def _as_text(value: Any, path: Path, joiner: str, depth: int = 0) -> str:
+    if type(value).__module__ == "numpy":
+        value = str(value) if value.dtype.kind == "M" and not value.ndim else value.tolist()
+    if value is None or type(value).__name__ in ("NAType", "NaTType"):
+        return ""
+    if isinstance(value, float) and value.is_integer():  # how tables with gaps hold whole numbers
+        return str(int(value))
+    if isinstance(value, str | Number | date | time | UUID) and not isinstance(value, bool):
+        return str(value)
+    if isinstance(value, list | tuple) and depth < 3:
+        parts = [_as_text(item, path, joiner, depth + 1) for item in value]
+        return joiner.join(parts) if joiner else next(filter(str.strip, parts), "")
+    if isinstance(value, Mapping) and depth < 3:
+        for name in _WRAPPERS:
+            if name in value:
+                return _as_text(value[name], path, joiner, depth + 1)
+    kind = "an object" if isinstance(value, Mapping) else f"a value of type {type(value).__name__}"
+    if isinstance(value, bytes):
+        try:
+            return value.decode()
+        except UnicodeDecodeError:
+            kind = "bytes that are not UTF-8"
+    raise BadRecordError(f"the field {'.'.join(map(str, path))[:40]!r} holds {kind}, not text")
