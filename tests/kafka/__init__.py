@@ -1,0 +1,121 @@
+"""A real Apache Kafka for tests, benchmarks and `make kafka`, started from its Maven artifacts."""
+
+import base64
+import fcntl
+import hashlib
+import shutil
+import socket
+import subprocess
+import time
+import uuid
+from pathlib import Path
+
+import platformdirs
+
+POM = Path(__file__).with_name("pom.xml")
+_COPY_JARS = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
+
+
+def why_unavailable():
+    """What this machine lacks to start a broker, or None."""
+    missing = [tool for tool in ("java", "mvn") if not shutil.which(tool)]
+    if missing:
+        return (
+            f"needs {' and '.join(missing)} (Java 17 or later, and Maven) to start Kafka, or KAFKA_BOOTSTRAP"
+        )
+    return None
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def jars():
+    """The folder of Kafka's jars, fetched on first use."""
+    cache = platformdirs.user_cache_path("newsdedup", ensure_exists=True)
+    folder = cache / f"kafka-{hashlib.sha256(POM.read_bytes()).hexdigest()[:12]}"
+    with (cache / "kafka.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not folder.exists():
+            partial = folder.with_suffix(".partial")
+            subprocess.run(
+                ["mvn", "-B", "-q", "-f", POM, _COPY_JARS, f"-DoutputDirectory={partial}"], check=True
+            )
+            partial.rename(folder)
+    return folder
+
+
+class Broker:
+    """One KRaft node on loopback, with its data in `folder`. It can be stopped and started again.
+
+    `config` overrides server properties; `listeners` adds ones such as {"SASL_SSL": port};
+    `format_flags` go to kafka-storage; `brief` trades top speed for a quicker start.
+    """
+
+    def __init__(self, folder, port=None, config=None, listeners=None, format_flags=(), brief=True):
+        self.folder = Path(folder)
+        self.port = port or free_port()
+        self.address = f"127.0.0.1:{self.port}"
+        self.log = self.folder / "kafka.log"
+        self.process = None
+        self._format_flags = format_flags
+        self._java = ["java", "-Xmx512m", "-XX:+UseSerialGC", "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"]
+        self._java += ["-XX:TieredStopAtLevel=1"] if brief else []
+        ports, controller = {"PLAINTEXT": self.port} | (listeners or {}), free_port()
+        public = ",".join(f"{name}://127.0.0.1:{port}" for name, port in ports.items())
+        self._config = {
+            "process.roles": "broker,controller",
+            "node.id": 1,
+            "controller.quorum.voters": f"1@127.0.0.1:{controller}",
+            "controller.listener.names": "CONTROLLER",
+            "listeners": f"{public},CONTROLLER://127.0.0.1:{controller}",
+            "advertised.listeners": public,
+            "listener.security.protocol.map": ",".join(
+                ["CONTROLLER:PLAINTEXT", *(f"{n}:{n}" for n in ports)]
+            ),
+            "log.dirs": self.folder / "data",
+            "offsets.topic.replication.factor": 1,
+            "offsets.topic.num.partitions": 1,
+            "transaction.state.log.replication.factor": 1,
+            "transaction.state.log.min.isr": 1,
+            "transaction.state.log.num.partitions": 1,
+            "group.initial.rebalance.delay.ms": 0,
+            "group.min.session.timeout.ms": 1000,
+            "log.cleaner.dedupe.buffer.size": 16 << 20,
+        } | (config or {})
+
+    def start(self):
+        """Returns once the broker accepts clients."""
+        java = [*self._java, "-cp", f"{jars()}/*"]
+        properties = self.folder / "server.properties"
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with self.log.open("ab") as log:
+            if not properties.exists():
+                properties.write_text("".join(f"{key}={value}\n" for key, value in self._config.items()))
+                cluster = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
+                flags = [f"--cluster-id={cluster}", "--config", properties, *self._format_flags]
+                subprocess.run([*java, "kafka.tools.StorageTool", "format", *flags], stdout=log, check=True)
+            self.process = subprocess.Popen([*java, "kafka.Kafka", properties], stdout=log, stderr=log)
+        deadline = time.monotonic() + 180
+        while not self._answers():
+            if self.process.poll() is not None or time.monotonic() > deadline:
+                self.stop()
+                raise RuntimeError(f"Kafka did not start:\n{self.log.read_text()[-3000:]}")
+            time.sleep(0.2)
+        return self
+
+    def stop(self, gracefully=False):
+        if self.process:
+            (self.process.terminate if gracefully else self.process.kill)()
+            self.process.wait()
+
+    def _answers(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+    __enter__ = start
+
+    def __exit__(self, *_):
+        self.stop()
