@@ -41,11 +41,12 @@ def assemble(
     reading = _merge(ReadingSettings, groups, settings)
     models = _merge(ModelSettings, groups, settings)
 
+    from_command = model is None
     model, embedder = model or models.model, embedder or models.embedder
     if isinstance(model, str | PathLike):
         from newsdedup.models import open_model
 
-        model = open_model(replace(models, model=fspath(model)))
+        model = open_model(replace(models, model=fspath(model)), check=from_command)
     if isinstance(embedder, str | PathLike):
         from newsdedup.models import open_embedder
 

@@ -90,9 +90,9 @@ class Deduplicator:
             while pending:
                 yield pending.popleft().result()
 
-    def forget(self, now: float, latest: float = np.inf) -> None:
-        """Frees the oldest articles, on the promise that all to come are timed from `now` to `latest`."""
-        self._record([], self._timeline.expire(now, latest))
+    def forget(self, now: float) -> None:
+        """Frees the articles that are past the window, on the promise that none to come is timed before `now`."""
+        self._record([], self._timeline.expire(now))
 
     @property
     def late(self) -> int:

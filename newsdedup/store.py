@@ -95,7 +95,9 @@ class Ledger:
 
     def _read_page(self, first: int, value: bytes, into: Page) -> None:
         if first > self._next:
-            raise NewsdedupError(f"the state is damaged: kept articles {self._next} to {first - 1} are missing")
+            raise NewsdedupError(
+                f"the state is damaged: kept articles {self._next} to {first - 1} are missing"
+            )
         page = msgspec.msgpack.decode(value, type=Page)
         skip = self._next - first
         self._pages.append(first)

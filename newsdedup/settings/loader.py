@@ -120,7 +120,9 @@ def _parse(value: Any, about: Mapping[str, Any]) -> Any:
         return about["parse"](str(value))
     if isinstance(value, Mapping):
         value = [f"{key}={item}" for key, item in value.items()]
-    return tuple(about["parse"](str(item)) for item in (value.split(",") if isinstance(value, str) else value))
+    return tuple(
+        about["parse"](str(item)) for item in (value.split(",") if isinstance(value, str) else value)
+    )
 
 
 def _read_toml(path: Path) -> dict[str, Any]:

@@ -1,0 +1,107 @@
+"""Picks the kept articles worth comparing with a new one, by the votes of the keys that they share."""
+
+import numpy as np
+
+from newsdedup.compiled import Array, Record, inline, kernel
+from newsdedup.index import buckets
+from newsdedup.index.sketch import MOST_KEYS, SHORTEST_SENTENCE, Sketches, sentence_key
+from newsdedup.index.window import Kept, in_reach, row_of
+from newsdedup.text.token import SENTENCE, STOCK, end_of
+
+MOST_CANDIDATES = 4
+BALLOT = np.dtype([("number", "u4"), ("votes", "u4")])
+_ONE_VOTE = 60
+_WEIGHTS = (0, 60, 42, 32, 25, 20, 10)  # by the size of the bucket; whole numbers add up alike in any order
+_SAME_TEXT = 1000 * _ONE_VOTE
+_FEWEST_VOTES, _SHARE_OF_BEST = 2.5 * _ONE_VOTE, 0.4
+
+
+def ballots() -> tuple[Array, Array]:
+    """Scratch for `elect`: a hash table of votes, and a list of its slots in use."""
+    size = 1 << (2 * buckets.DEPTH * MOST_KEYS).bit_length()
+    return np.zeros(size, BALLOT), np.empty(size, np.int64)
+
+
+@kernel
+def elect(kept: Kept, batch: Sketches, n: int, time: float, box: Array, used: Array, out: Array) -> int:
+    """Writes the numbers of the best candidates to `out`, best first, and returns how many."""
+    sketch = batch.rows[n]
+    keys = batch.keys[sketch.keys : sketch.keys + sketch.looked_up]
+    for key in keys:
+        buckets.warm(kept.table, key)
+    mask = len(box) - 1 if len(keys) > 300 else 2047
+    found, slots, count = used[: buckets.DEPTH], used[buckets.DEPTH :], 0
+    for k in range(len(keys) + 1):
+        size = holders(kept, keys[k] if k < len(keys) else sketch.text_key, time, found)
+        weight = _WEIGHTS[size] if k < len(keys) else _SAME_TEXT
+        for number in found[:size]:
+            slot = number & mask
+            while box[slot].votes and box[slot].number != number:
+                slot = (slot + 1) & mask
+            slots[count], count = slot, count + (box[slot].votes == 0)
+            box[slot].number, box[slot].votes = number, box[slot].votes + weight
+
+    fewest = min(_FEWEST_VOTES, 0.25 * _ONE_VOTE * len(keys))
+    running = 0
+    for slot in slots[:count]:  # from here on a ballot is one number, which sorts by votes, then by age
+        slots[running] = np.int64(box[slot].votes) << 32 | box[slot].number
+        running += box[slot].votes >= fewest
+        box[slot].votes = 0
+    elected = 0
+    while elected < MOST_CANDIDATES and running:
+        best = slots[:running].argmax()
+        votes, number = slots[best] >> 32, slots[best] & 0xFFFFFFFF
+        slots[best], running = slots[running - 1], running - 1
+        if votes < fewest:
+            break
+        if is_current(kept, number, sketch.scope, time, found):
+            out[elected], elected = number, elected + 1
+            fewest = max(fewest, _SHARE_OF_BEST * (votes % _SAME_TEXT))
+    return elected
+
+
+@inline
+def holders(kept: Kept, key: int, time: float, found: Array) -> int:
+    """Writes the numbers under `key` that are within the window of `time`, and returns how many."""
+    size = 0
+    for i in range(buckets.find(kept.table, key, found)):
+        found[size] = found[i]
+        size += in_reach(kept, found[i], time)
+    return size
+
+
+@kernel
+def latest_version(kept: Kept, about: Record, text: Array, start: int, time: float, found: Array) -> int:
+    """The number of the last article kept under the id at `text[start]`, or -1."""
+    latest = -1
+    for number in found[: holders(kept, about.id_key, time, found)]:
+        row = row_of(kept, number)
+        same = row.id_length == about.id_length and row.scope == about.scope
+        for i in range(about.id_length if same else 0):
+            same &= kept.text[row.text - kept.tally[0].text_base + i] == text[start + i]
+        latest = max(latest, number) if same else latest
+    return latest
+
+
+@inline
+def is_current(kept: Kept, number: int, scope: int, time: float, found: Array) -> bool:
+    """Is it of this scope, and not replaced by a revision?"""
+    row = row_of(kept, number)
+    start = row.text - kept.tally[0].text_base
+    return row.scope == scope and latest_version(kept, row, kept.text, start, time, found) <= number
+
+
+@kernel
+def mark_stock(kept: Kept, tokens: Array, scope: int, time: float, own: int, found: Array) -> None:
+    """Marks the sentences that two or more kept articles have, besides the one numbered `own`."""
+    start = 0
+    while start < len(tokens):
+        stop = end_of(tokens, start, SENTENCE)
+        others = 0
+        if stop - start >= SHORTEST_SENTENCE:
+            for number in found[: holders(kept, sentence_key(tokens, start, stop, scope), time, found)]:
+                others += number != own
+        if others >= 2 or tokens[start].marks & STOCK:
+            for token in tokens[start:stop]:
+                token.marks = token.marks | STOCK if others >= 2 else token.marks & ~STOCK
+        start = stop

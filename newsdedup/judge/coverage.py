@@ -1,0 +1,130 @@
+"""Evidence from wording: how much of an article, and which sentences, the other one lacks."""
+
+from newsdedup.compiled import Array, Record, inline, kernel
+from newsdedup.judge.alignment import first_pair
+from newsdedup.text.token import ASIDE, CLAUSE, NOISE, SENTENCE, STOCK, WORD, code_at, end_of, title_end
+
+LEAD = 60
+"""Tokens after the head that count as the lead."""
+FURNITURE = ASIDE | NOISE | STOCK
+
+
+@inline
+def share(part: float, whole: float) -> float:
+    return part / whole if whole else 0.0
+
+
+@inline
+def reach(token: Record) -> int:
+    """The token's run, in ideographs: a word says about as much as two."""
+    return int(token.run * 2 if token.marks & WORD else token.run)
+
+
+@kernel
+def weigh_coverage(tokens: Array, head: int, side: Record) -> None:
+    size = plain = noise = noise_lacking = stock_lacking = stock_shared = own_shared = shared = 0
+    lack_1 = lack_2 = lack_3 = lack_6 = lack_16 = gap = longest_gap = 0
+    for i in range(len(tokens)):
+        marks, run = tokens[i].marks, reach(tokens[i])
+        if marks & ASIDE:
+            continue
+        size, shared = size + 1, shared + (run >= 6)
+        if marks & (NOISE | STOCK) and i >= head:
+            noise += marks & NOISE != 0
+            noise_lacking += (marks & NOISE != 0) & (run < 3)
+            stock_lacking += (marks & NOISE == 0) & (run < 3)
+            stock_shared += run >= 6
+            continue
+        plain, own_shared = plain + 1, own_shared + ((run >= 6) & (i >= head))
+        lack_1, lack_2, lack_3 = lack_1 + (run < 1), lack_2 + (run < 2), lack_3 + (run < 3)
+        lack_6, lack_16 = lack_6 + (run < 6), lack_16 + (run < 16)
+        gap = gap + 1 if run < 3 else 0
+        longest_gap = max(longest_gap, gap)
+    side.size, side.longest_gap, side.lacking_2, side.lacking_6 = size, longest_gap, lack_2, lack_6
+    side.lacks_1, side.lacks_2, side.lacks_3 = (
+        share(lack_1, plain),
+        share(lack_2, plain),
+        share(lack_3, plain),
+    )
+    side.lacks_6, side.lacks_16 = share(lack_6, plain), share(lack_16, plain)
+    side.noise_share, side.noise_lacking, side.stock_lacking = (
+        share(noise, size),
+        noise_lacking,
+        stock_lacking,
+    )
+    side.stock_shared, side.own_shared = share(stock_shared, shared), own_shared
+
+    side.head_size, side.head_lacks_2, side.head_lacks_4 = _lacking(tokens[:head], ASIDE, 2, 4)
+    side.head_lacks_1 = _lacking(tokens[:head], ASIDE, 1, 1)[1]
+    lead = tokens[head : lead_end(tokens, head)]
+    _, side.lead_lacks_2, side.lead_lacks_6 = _lacking(lead, ASIDE | NOISE, 2, 6)
+    side.body_lacks_6 = share(plain - side.head_size - own_shared, plain - side.head_size)
+
+
+@inline
+def lead_end(tokens: Array, head: int) -> int:
+    while head < len(tokens) and tokens[head].marks & (ASIDE | NOISE):
+        head += 1
+    return min(head + LEAD, len(tokens))
+
+
+@kernel
+def _lacking(tokens: Array, skip: int, short: int, long: int) -> tuple[int, float, float]:
+    """How many tokens lack the marks `skip`, and the shares of them in runs below `short` and `long`."""
+    size = below_short = below_long = 0
+    for token in tokens:
+        counts = token.marks & skip == 0
+        size += counts
+        below_short += counts & (reach(token) < short)
+        below_long += counts & (reach(token) < long)
+    return size, share(below_short, size), share(below_long, size)
+
+
+@kernel
+def weigh_title(tokens: Array, heads: Array, side: Record) -> None:
+    """A new title that its own body bears out is news; one that nothing bears out sits on boilerplate."""
+    title = title_end(tokens)
+    own = foreign = announced = 0
+    ended_pair = False
+    for i in range(title):
+        starts_pair = first_pair(tokens, heads, tokens[i].code, code_at(tokens, i + 1), title) >= 0
+        in_body, lacking = starts_pair or ended_pair, reach(tokens[i]) < 2
+        own, foreign, announced = (
+            own + in_body,
+            foreign + (lacking and not in_body),
+            announced + (lacking and in_body),
+        )
+        ended_pair = starts_pair
+    side.has_title, side.title_in_own_body = title > 0, share(own, title)
+    side.title_foreign, side.title_announces = share(foreign, title), share(announced, title)
+
+
+@kernel
+def weigh_sentences(tokens: Array, head: int, side: Record) -> None:
+    new = copied = total = start = 0
+    side.first_new = -1
+    while start < len(tokens):
+        stop = end_of(tokens, start, SENTENCE)
+        size = touched = verbatim = clause = clause_touched = 0
+        for i in range(start, stop):
+            if not tokens[i].marks & (FURNITURE if i >= head else ASIDE):
+                run = reach(tokens[i])
+                clause, clause_touched, verbatim = (
+                    clause + 1,
+                    clause_touched + (run >= 2),
+                    verbatim + (run >= 8),
+                )
+            if i + 1 == stop or tokens[i + 1].marks & CLAUSE:
+                side.new_clauses += clause if clause >= 5 and clause_touched < 0.3 * clause else 0
+                size, touched, clause, clause_touched = size + clause, touched + clause_touched, 0, 0
+        if size >= 10 and start >= head:
+            total += size
+            side.worst_sentence = max(side.worst_sentence, 1 - touched / size)
+            if verbatim >= 0.7 * size:
+                copied, side.new_before_shared = copied + size, new
+            elif touched < 0.45 * size and verbatim < 0.25 * size:
+                side.first_new = side.first_new if new else start - head
+                new, side.new_sentences = new + size, side.new_sentences + 1
+        start = stop
+    side.new_after_shared, side.new_share = new - side.new_before_shared, share(new, total)
+    side.new_beside_copied = share(min(new, 4 * copied), total)

@@ -1,0 +1,142 @@
+"""Gathers all the evidence about one pair: what does the new article say that the earlier one does not?"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from newsdedup.compiled import Array, Record, inline, kernel
+from newsdedup.judge.alignment import align, chain, common, heads_for
+from newsdedup.judge.boilerplate import mark_noise
+from newsdedup.judge.coverage import share, weigh_coverage, weigh_sentences, weigh_title
+from newsdedup.judge.edits import MOST_SWAPS, weigh_edits
+from newsdedup.judge.facts import cut_words, poles, reversals, weigh_figures, weigh_words
+from newsdedup.judge.features import EDITS, NAMES, PAIR, SIDE
+from newsdedup.text.asides import clean, dateline_day
+from newsdedup.text.characters import character_table
+from newsdedup.text.lexicon import cue_lexicon
+from newsdedup.text.token import ASIDE, LACKING, NOISE, TOKEN, head_end
+
+NEW, EARLIER = 0, 1
+_LONGEST_HEAD = 62  # compared as the bits of one integer
+
+
+class Desk(NamedTuple):
+    """Tables and scratch for comparing two articles. The three kinds of record are views of `evidence`."""
+
+    characters: Array
+    lexicon: Array
+    cues: Array
+    tokens: Array
+    heads: Array
+    sizes: Array
+    swaps: Array
+    evidence: Array
+    sides: Array
+    edits: Array
+    pair: Array
+
+
+def make_desk(lexicon: Array, longest: int) -> Desk:
+    """A desk for articles of up to `longest` characters."""
+    evidence = np.zeros(len(NAMES), np.float32)
+    sides, edits, pair = np.split(evidence, [2 * len(SIDE), 2 * len(SIDE) + 2 * len(EDITS)])
+    tokens, heads = np.empty((2, longest + 1), TOKEN), np.empty((2, 8 * longest + 512), np.int32)
+    scratch = tokens, heads, np.zeros(2, np.int64), np.empty(MOST_SWAPS, np.int64)
+    views = evidence, sides.view(SIDE), edits.view(EDITS), pair.view(PAIR)
+    return Desk(character_table(), lexicon, cue_lexicon(), *scratch, *views)
+
+
+@kernel
+def lay_out(desk: Desk, which: int, text: Array, title_length: int) -> None:
+    """Puts an article on the desk as NEW or as EARLIER."""
+    size = desk.sizes[which] = clean(desk.characters, text, title_length, desk.tokens[which])
+    chain(desk.tokens[which, :size], desk.heads[which, : heads_for(size)])
+
+
+@kernel
+def is_same_text(desk: Desk) -> bool:
+    """Are the tokens the same, asides apart?"""
+    new, old = desk.tokens[NEW, : desk.sizes[NEW]], desk.tokens[EARLIER, : desk.sizes[EARLIER]]
+    i = k = 0
+    while True:
+        while i < len(new) and new[i].marks & ASIDE:
+            i += 1
+        while k < len(old) and old[k].marks & ASIDE:
+            k += 1
+        if i == len(new) or k == len(old):
+            return i == len(new) and k == len(old)
+        if new[i].code != old[k].code:
+            return False
+        i, k = i + 1, k + 1
+
+
+@kernel
+def gather(desk: Desk, seconds_apart: float, same_source: int) -> None:
+    """Fills `desk.evidence` for the two articles on the desk."""
+    desk.evidence[:] = 0
+    new, old = desk.tokens[NEW, : desk.sizes[NEW]], desk.tokens[EARLIER, : desk.sizes[EARLIER]]
+    new_heads, old_heads = desk.heads[NEW, : heads_for(len(new))], desk.heads[EARLIER, : heads_for(len(old))]
+    new_head, old_head = head_end(new), head_end(old)
+    for token in new:  # from the last candidate
+        token.marks &= ~(NOISE | LACKING)
+    _weigh_side(desk, new, new_head, new_heads, old, old_heads, desk.sides[NEW])
+    _weigh_side(desk, old, old_head, old_heads, new, new_heads, desk.sides[EARLIER])
+
+    new_poles, old_poles = poles(new, False), poles(old, False)
+    desk.sides[NEW].poles_reversed = reversals(poles(new, True), poles(old, True))
+    desk.sides[NEW].head_poles_reversed = reversals(poles(new[:new_head], True), old_poles)
+    desk.sides[EARLIER].head_poles_reversed = reversals(poles(old[:old_head], True), new_poles)
+    pair = desk.pair[0]
+    pair.heads_opposed = reversals(poles(new[:new_head], True), poles(old[:old_head], False))
+    pair.in_order = weigh_edits(new, new_head, new_heads, old, old_heads, desk.edits, desk.swaps)
+    pair.size_ratio = share(desk.sides[NEW].size, desk.sides[EARLIER].size)
+    pair.minutes_apart = -1 if np.isnan(seconds_apart) else abs(seconds_apart) / 60
+    pair.same_source = same_source
+    pair.datelines_differ = datelines_differ(desk)
+    _compare_heads(new[:new_head], old[:old_head], pair)
+
+
+@inline
+def datelines_differ(desk: Desk) -> bool:
+    new = dateline_day(desk.tokens[NEW, : desk.sizes[NEW]])
+    return new != 0 and dateline_day(desk.tokens[EARLIER, : desk.sizes[EARLIER]]) not in (0, new)
+
+
+@kernel
+def _weigh_side(
+    desk: Desk, tokens: Array, head: int, heads: Array, other: Array, other_heads: Array, side: Record
+) -> None:
+    align(tokens, other, other_heads)
+    mark_noise(tokens, desk.cues)
+    weigh_coverage(tokens, head, side)
+    weigh_title(tokens, heads, side)
+    weigh_sentences(tokens, head, side)
+    weigh_figures(tokens, head, other, side)
+    cut_words(tokens, head, desk.lexicon)
+    weigh_words(tokens, head, heads, other, other_heads, side)
+
+
+@kernel
+def _compare_heads(new: Array, old: Array, pair: Record) -> None:
+    """Edit distance, for titles too short for shingles: the bit-parallel longest common subsequence."""
+    new, old = new[_opening(new) :][:_LONGEST_HEAD], old[_opening(old) :][:_LONGEST_HEAD]
+    unmatched = (1 << len(old)) - 1
+    for token in new:
+        matches = 0
+        for k in range(len(old) if token.run else 0):
+            matches |= (old[k].code == token.code) << k
+        taken = unmatched & matches
+        unmatched = ((unmatched + taken) | (unmatched - taken)) & (1 << len(old)) - 1
+    shared = len(old)
+    while unmatched:
+        unmatched, shared = unmatched & unmatched - 1, shared - 1
+    pair.heads_in_common, pair.heads_distance = share(shared, len(new)), len(new) + len(old) - 2 * shared
+    pair.same_opening = common(new, 0, old, 0)
+
+
+@inline
+def _opening(head: Array) -> int:
+    start = 0
+    while start < len(head) and head[start].marks & ASIDE:
+        start += 1
+    return start

@@ -1,0 +1,141 @@
+"""The default method: runs batches through the kernels, and asks the model where the judge is unsure."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from newsdedup.compiled import Array
+from newsdedup.index.sketch import Sketches, sketch
+from newsdedup.index.window import Window
+from newsdedup.judge import settle as kernels
+from newsdedup.judge.evidence import make_desk
+from newsdedup.judge.trees import Judge
+from newsdedup.protocols import Embedder, Model, Times
+from newsdedup.records.article import Article
+from newsdedup.records.verdict import Verdict
+from newsdedup.settings.engine import EngineSettings
+from newsdedup.text.lexicon import lexicon
+
+MODEL_THRESHOLD = 0.85
+
+
+class Prepared(NamedTuple):
+    articles: Sequence[Article]
+    sketches: Sketches
+
+
+class JudgeMethod:
+    def __init__(
+        self,
+        settings: EngineSettings,
+        model_threshold: float | None = None,
+        model: Model | None = None,
+        embedder: Embedder | None = None,
+        judge: Judge | None = None,
+    ) -> None:
+        judge = judge or Judge.load(settings.judge)
+        model_threshold = model_threshold or judge.model_threshold or MODEL_THRESHOLD
+        self.window = Window(settings.window)
+        self.desk = make_desk(lexicon(settings.dictionary), 0)
+        self.bench = kernels.make_bench(
+            judge, settings.threshold or judge.threshold, model and model_threshold
+        )
+        self._model = model
+        self._meanings = None
+        if embedder:
+            from newsdedup.index.meanings import Meanings
+
+            self._meanings = Meanings()
+        # By number, from `_base` on.
+        self._ids: list[str] = []
+        self._groups: list[str] = []
+        self._base = 0
+
+    def prepare(self, articles: Sequence[Article]) -> Prepared:
+        return Prepared(articles, sketch(articles))
+
+    def settle(self, prepared: Prepared, times: Times) -> list[Verdict]:
+        articles, batch = prepared
+        self.reserve(batch)
+        hints = self._meanings.hints(articles) if self._meanings else np.empty((len(times), 0), np.int64)
+        outcomes = np.empty(len(times), kernels.OUTCOME)
+        outcomes["answered"] = -1
+        while True:
+            kernels.settle(self.window.kept, self.desk, self.bench, batch, times, hints, outcomes)
+            if not self._model or not self._ask(self._model, articles, outcomes):
+                break
+        if self._meanings:
+            self._meanings.add(articles, outcomes["number"])
+        return self._verdicts(articles, outcomes)
+
+    def restore(self, articles: Sequence[Article], times: Times, groups: Sequence[str]) -> None:
+        batch = sketch(articles)
+        self.window.reserve(batch)
+        if self._meanings:
+            self._meanings.add(articles, self.window.tally["next"] + np.arange(len(articles)))
+        kernels.keep_all(self.window.kept, batch, times)
+        self._ids += [article.id for article in articles]
+        self._groups += [a.id if a.id == group else group for a, group in zip(articles, groups, strict=True)]
+
+    def forget(self, count: int) -> None:
+        first = int(self.window.tally["first"])
+        self.window.forget(count)
+        if self._meanings:
+            self._meanings.remove(first + np.arange(count))
+        if (gone := first + count - self._base) > len(self._ids) // 8:  # not each time: the lists are long
+            del self._ids[:gone], self._groups[:gone]
+            self._base += gone
+
+    def reserve(self, batch: Sketches) -> None:
+        self.window.reserve(batch)
+        if self.window.longest >= self.desk.tokens.shape[1]:
+            self.desk = make_desk(self.desk.lexicon, self.window.longest)
+
+    def _ask(self, model: Model, articles: Sequence[Article], outcomes: Array) -> bool:
+        """If answers were missing, gets them all in one call and takes the batch back, to be settled again.
+
+        An answer can change what later articles are compared with, so a few rounds may be needed. The
+        last one has every answer, and so equals asking article by article.
+        """
+        from newsdedup.models.passages import passages
+
+        asked = np.flatnonzero(outcomes["doubt"] == kernels.ASKED)
+        arrivals = self.window.row(outcomes["earlier"][asked])["arrival"]
+        missing = outcomes["answered"][asked] != arrivals
+        if not missing.any():
+            return False
+        asked = asked[missing]
+        earlier = [self.window.article(number) for number in outcomes["earlier"][asked]]
+        self.window.undo()  # first, so that a model that fails leaves no trace of the batch
+        outcomes["answer"][asked] = model.score(
+            [passages(e, articles[n]) for e, n in zip(earlier, asked, strict=True)]
+        )
+        outcomes["answered"][asked] = arrivals[missing]
+        return True
+
+    def _verdicts(self, articles: Sequence[Article], outcomes: Array) -> list[Verdict]:
+        ids, groups, base = self._ids, self._groups, self._base
+        verdicts = []
+        for article, row in zip(articles, outcomes.tolist(), strict=True):
+            reason, earlier, follows, score, doubt, _, answer, _ = row
+            name, why = article.id, kernels.REASONS[reason]
+            if reason == kernels.FRESH:
+                verdict = Verdict(name, "unique", why, None, None, name)
+            elif reason > kernels.REVISION:
+                verdict = Verdict(name, "duplicate", why, ids[earlier - base], score, groups[earlier - base])
+            elif reason == kernels.DIFFERENT:
+                verdict = Verdict(name, "unique", why, None, score, name, None, ids[earlier - base])
+            else:
+                verdict = Verdict(
+                    name, "unique", why, None, score, groups[follows - base], ids[follows - base]
+                )
+            if reason <= kernels.REVISION:
+                ids.append(name)
+                groups.append(verdict.group or name)
+            if doubt:
+                verdict.unsure = True
+                if doubt == kernels.ASKED and self._model:
+                    verdict.model, verdict.model_score = self._model.name, round(answer, 4)
+            verdicts.append(verdict)
+        return verdicts

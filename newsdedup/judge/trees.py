@@ -1,0 +1,104 @@
+"""Gradient-boosted trees as flat arrays, and the judge's file that holds them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from newsdedup.compiled import Array, kernel
+from newsdedup.errors import NewsdedupError
+from newsdedup.judge.features import NAMES
+
+FORMAT = 1
+DEPTH = 5
+SPLITS, LEAVES = 2**DEPTH - 1, 2**DEPTH
+SHIPPED = Path(__file__).with_name("judge.json")
+_TOGETHER = 8  # trees walked side by side, so that the processor need not wait on each step
+
+
+class Forest(NamedTuple):
+    """Complete trees, a row each. Node `n` leads to `2n + 1`, or to `2n + 2` if above its threshold."""
+
+    features: Array
+    thresholds: Array
+    leaves: Array
+
+
+def forest(features: object, thresholds: object, leaves: object) -> Forest:
+    """Pads with trees that add nothing, up to a multiple of those walked together."""
+
+    def rows(values: object, kind: type, width: int) -> Array:
+        table = np.array(values, kind).reshape(-1, width)
+        return np.concatenate([table, np.zeros((-len(table) % _TOGETHER, width), kind)])
+
+    return Forest(
+        rows(features, np.uint8, SPLITS),
+        rows(thresholds, np.float32, SPLITS),
+        rows(leaves, np.float32, LEAVES),
+    )
+
+
+@kernel
+def probability(trees: Forest, evidence: Array, nodes: Array) -> float:
+    total = 0.0
+    for first in range(0, len(trees.leaves), _TOGETHER):
+        for t in range(_TOGETHER):
+            nodes[t] = 0
+        for _ in range(DEPTH):
+            for t in range(_TOGETHER):
+                tree, node = np.uint64(first + t), nodes[t]
+                above = evidence[trees.features[tree, node]] > trees.thresholds[tree, node]
+                nodes[t] = 2 * node + 1 + above
+        for t in range(_TOGETHER):
+            total += trees.leaves[np.uint64(first + t), np.uint64(nodes[t] - SPLITS)]
+    return float(1 / (1 + np.exp(-total)))
+
+
+class _Version(msgspec.Struct):
+    format: int
+
+
+class _File(_Version):
+    features: list[str]
+    threshold: float
+    model_threshold: float | None
+    duplicate: tuple[list[int], list[float], list[float]]
+    same_story: tuple[list[int], list[float], list[float]]
+
+
+@dataclass(frozen=True)
+class Judge:
+    duplicate: Forest
+    """Does the earlier article already say all that the new one does?"""
+    same_story: Forest
+    """If not, does the new one follow it up?"""
+    threshold: float
+    model_threshold: float | None = None
+
+    @classmethod
+    def load(cls, path: str | Path | None = None) -> "Judge":
+        """The judge in a file, or the shipped one."""
+        try:
+            data = Path(path or SHIPPED).read_bytes()
+            if (version := msgspec.json.decode(data, type=_Version).format) > FORMAT:
+                raise ValueError(f"it has format {version}, from a later release")
+            file = msgspec.json.decode(data, type=_File)
+            places = np.array([NAMES.index(name) for name in file.features])
+            forests = [forest(places[f], *rest) for f, *rest in (file.duplicate, file.same_story)]
+            if any(len({len(part) for part in trees}) > 1 for trees in forests):
+                raise ValueError("its trees are incomplete")
+        except (OSError, ValueError, IndexError) as error:
+            raise NewsdedupError(f"cannot read the judge {path}: {error}") from None
+        return cls(forests[0], forests[1], file.threshold, file.model_threshold)
+
+    def save(self, path: str | Path) -> None:
+        def flat(trees: Forest) -> tuple[list[int], list[float], list[float]]:
+            # Through text, so that a float32 is written with no more digits than it has.
+            thresholds, leaves = (part.astype(str).astype(float).ravel().tolist() for part in trees[1:])
+            return trees.features.ravel().tolist(), thresholds, leaves
+
+        forests = flat(self.duplicate), flat(self.same_story)
+        file = _File(FORMAT, list(NAMES), self.threshold, self.model_threshold, *forests)
+        Path(path).write_bytes(msgspec.json.encode(file) + b"\n")

@@ -1,0 +1,94 @@
+"""Marks what frames an article without being its news: datelines, bylines and a repeated title."""
+
+from newsdedup.compiled import Array, inline, kernel
+from newsdedup.text.token import (
+    ASIDE,
+    BRACKETED,
+    CLAUSE,
+    FIGURE,
+    SPECIFIC,
+    WORD,
+    code_at,
+    end_of,
+    mark_all,
+    title_end,
+)
+from newsdedup.text.tokenizer import tokenize
+
+_LONGEST_DATELINE = 18
+_DATELINE_WITHIN = 90
+_CREDITS = tuple(
+    (ord(a), ord(b)) for a, b in ("记者", "编辑", "责编", "来源", "作者", "通讯", "摄影", "综合")
+)
+
+
+@kernel
+def clean(table: Array, text: Array, title_length: int, tokens: Array) -> int:
+    """`tokenize`, with the asides marked."""
+    count = tokenize(table, text, title_length, tokens)
+    tokens = tokens[:count]
+    body = title_end(tokens)
+    _mark_repeated_title(tokens, body)
+    _mark_dateline(tokens, body)
+    i = body
+    while i < count:
+        stop = i
+        while stop < count and tokens[stop].marks & BRACKETED:
+            stop += 1
+        if stop > i and (i > body or body > 0 or stop < count) and _is_credit(tokens, i, stop):
+            mark_all(tokens, i, stop, ASIDE)
+        i = stop + 1
+    return count
+
+
+@kernel
+def dateline_day(tokens: Array) -> int:
+    """The day of the month in the dateline, or 0."""
+    for i in range(1, min(len(tokens) - 1, 2 * _DATELINE_WITHIN)):
+        if tokens[i].code == ord("日") and tokens[i].marks & ASIDE and tokens[i - 1].marks & FIGURE:
+            if tokens[i + 1].code in (ord("电"), ord("讯"), ord("消")):
+                return int(tokens[i - 1].value)
+    return 0
+
+
+@inline
+def _mark_repeated_title(tokens: Array, body: int) -> None:
+    if 0 < 2 * body <= len(tokens):
+        for i in range(body):
+            if tokens[i].code != tokens[body + i].code:
+                return
+        mark_all(tokens, body, 2 * body, ASIDE)
+
+
+@inline
+def _mark_dateline(tokens: Array, body: int) -> None:
+    """Such as 某社北京3月2日电, 某网3月2日消息 or 本报讯, near the start of the body."""
+    start = body
+    for i in range(body, min(len(tokens) - 1, 2 * body + _DATELINE_WITHIN)):
+        if tokens[i].marks & CLAUSE and not tokens[i].marks & FIGURE:
+            start = i
+        code, stop = tokens[i].code, i + 1
+        if code == ord("消") and tokens[stop].code == ord("息"):
+            stop += 1
+        elif code != ord("电") and code != ord("讯"):
+            continue
+        dated = code_at(tokens, i - 1) == ord("日") and i >= 4 and tokens[i - 3].code == ord("月")
+        closes = stop < len(tokens) and tokens[stop].marks & CLAUSE != 0
+        agency = i - 4 > start and code == ord("电")
+        plain = code == ord("讯") and closes and i < start + 7 and code_at(tokens, i - 1) != ord("腾")
+        if stop - start <= _LONGEST_DATELINE and ((dated and (closes or agency)) or plain):
+            mark_all(tokens, start, stop, ASIDE)
+            return
+
+
+@inline
+def _is_credit(tokens: Array, start: int, stop: int) -> bool:
+    """Brackets around a byline, a ticker, or the source at the very end."""
+    if stop - start == 2 and tokens[start].marks & FIGURE and tokens[start + 1].marks & WORD:
+        return end_of(tokens, start, CLAUSE) == stop and tokens[start].step == 1
+    figures = 0
+    for i in range(start, stop):
+        figures += tokens[i].marks & SPECIFIC != 0
+        if stop - start <= 30 and (tokens[i].code, code_at(tokens, i + 1)) in _CREDITS:
+            return True
+    return stop == len(tokens) and 1 < stop - start <= 10 and not figures and start > 15

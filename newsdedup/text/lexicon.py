@@ -1,0 +1,158 @@
+"""jieba's dictionary as a hash table that kernels can read: how rare each word is, and its role."""
+
+import math
+from collections.abc import Iterator
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+
+from newsdedup.compiled import Array, cached_table, entry, inline, mix
+from newsdedup.errors import NewsdedupError
+from newsdedup.text import vocabulary
+from newsdedup.text.characters import character_table
+from newsdedup.text.packing import pack
+from newsdedup.text.token import TOKEN
+from newsdedup.text.tokenizer import tokenize
+
+# An entry: rarity in bits 0-7, length in tokens in 8-15, pole in 16-20, then these flags.
+KNOWN, PREFIX, NAME, VERB, FUNCTION, NEGATION, STRONG_CUE, WEAK_CUE, USER_NAME = (
+    1 << n for n in range(21, 30)
+)
+RAREST = 14
+
+_SLOTS = 1 << 19
+_MOST_USER_WORDS = 1_000_000
+_RAREST_COUNT = 5  # jieba pads its dictionary with phrases counted two or three times
+_ROLES = {"nr": NAME, "ns": NAME, "nt": NAME, "nz": NAME, "j": NAME, "v": VERB, "a": VERB} | dict.fromkeys(
+    ("c", "d", "e", "f", "p", "r", "u", "y", "z", "i", "l"), FUNCTION
+)
+
+
+@inline
+def rarity(word: int) -> int:
+    """About the negative natural logarithm of the word's frequency."""
+    return word & 0xFF
+
+
+@inline
+def length(word: int) -> int:
+    return word >> 8 & 0xFF
+
+
+@inline
+def pole(word: int) -> int:
+    """0, or a number that differs from that of the word's opposites in its last bit only."""
+    return word >> 16 & 0x1F
+
+
+@inline
+def longest_word(lexicon: Array, tokens: Array, start: int, stop: int) -> int:
+    """The entry of the longest known word at `start`, or 0."""
+    best, key = 0, 0
+    for i in range(start, stop):
+        key = mix(key, tokens[i].code)
+        word = lexicon[_slot(lexicon, key)] & 0xFFFFFFFF
+        if word & KNOWN:
+            best = word
+        if not word & PREFIX:
+            break
+    return best
+
+
+def lexicon(user_dictionary: str | None = None) -> Array:
+    if not user_dictionary:
+        return _general()
+    names = dict.fromkeys(_user_words(user_dictionary), USER_NAME | NAME | RAREST)
+    return _build(_general_words() | names, _SLOTS + 8 * sum(map(len, names)))
+
+
+@cache
+def cue_lexicon() -> Array:
+    """A lexicon of the cues alone, small enough to try on every token."""
+    cues = dict.fromkeys(vocabulary.WEAK_CUES.split(), WEAK_CUE)
+    cues |= dict.fromkeys(vocabulary.STRONG_CUES.split(), STRONG_CUE)
+    return cached_table("cues", lambda: _build(cues, 4096))
+
+
+@cache
+def _general() -> Array:
+    return cached_table("lexicon", lambda: _build(_general_words(), _SLOTS))
+
+
+def _general_words() -> dict[str, int]:
+    spec = find_spec("jieba")  # importing it would take longer than reading its dictionary
+    assert spec and spec.origin
+    rows = [line.split() for line in Path(spec.origin).with_name("dict.txt").read_text("utf-8").splitlines()]
+    total = sum(int(row[1]) for row in rows)
+    words = {
+        word: min(RAREST, round(math.log(total / int(count)) - 2))
+        | _ROLES.get(tag[:2], _ROLES.get(tag[0], 0))
+        for word, count, tag in rows
+        if len(word) <= 4 and int(count) >= _RAREST_COUNT and (tag != "m" or len(word) == 1)
+    }
+    poles = {
+        word: 2 + 2 * scale + end
+        for scale, ends in enumerate(vocabulary.OPPOSITES)
+        for end in (0, 1)
+        for word in ends[end].split()
+    }
+    harmless = set(vocabulary.NOT_NEGATIONS.split())
+    for word, about in words.items():
+        if 1 < len(word) <= 3 and not about & NAME:
+            if spoken_for := [poles[char] for char in word if char in vocabulary.SPEAKING_FOR_WORDS]:
+                poles.setdefault(word, spoken_for[-1])
+            if word[0] in vocabulary.NEGATING_PREFIXES and word not in harmless:
+                words[word] |= NEGATION
+    for word, number in poles.items():
+        words[word] = words.get(word, 7) & ~NAME | number << 16
+    words |= dict.fromkeys(vocabulary.FILLERS.split(), FUNCTION | 1)
+    return words | dict.fromkeys(vocabulary.NEGATIONS.split(), NEGATION | 5)
+
+
+def _user_words(path: str) -> Iterator[str]:
+    """jieba's format: a word, then perhaps a count and a part of speech."""
+    try:
+        lines = Path(path).read_text("utf-8-sig").splitlines()
+    except UnicodeDecodeError:
+        raise NewsdedupError(
+            f"the dictionary {path} is not UTF-8, as jieba requires: save it as UTF-8"
+        ) from None
+    if len(lines) > _MOST_USER_WORDS:
+        raise NewsdedupError(f"the dictionary {path} has more than {_MOST_USER_WORDS:,} lines")
+    for parts in map(str.split, lines):
+        if len(parts) > 1 and parts[-1].isascii() and parts[-1].islower() and len(parts[-1]) <= 4:
+            parts.pop()
+        if len(parts) > 1 and parts[-1].isdecimal():
+            parts.pop()
+        if parts:
+            yield " ".join(parts)[:100]
+
+
+def _build(words: dict[str, int], slots: int) -> Array:
+    table = np.zeros(1 << (slots - 1).bit_length(), np.int64)
+    text, ends = pack(list(words))
+    _fill(table, character_table(), text, ends, np.array(list(words.values())), np.empty(200, TOKEN))
+    return table
+
+
+@inline
+def _slot(lexicon: Array, key: int) -> int:
+    slot = key & len(lexicon) - 1
+    while lexicon[slot] and lexicon[slot] >> 32 & 0xFFFFFFFF != key:
+        slot = (slot + 1) & len(lexicon) - 1
+    return slot
+
+
+@entry
+def _fill(lexicon: Array, table: Array, text: Array, ends: Array, entries: Array, tokens: Array) -> None:
+    for n in range(len(entries)):
+        count, key = tokenize(table, text[ends[n] : ends[n + 1]], 0, tokens), 0
+        for i in range(count):
+            key = mix(key, tokens[i].code)
+            slot = _slot(lexicon, key)
+            if i < count - 1:
+                lexicon[slot] |= key << 32 | PREFIX
+            else:
+                lexicon[slot] = key << 32 | lexicon[slot] & PREFIX | entries[n] | KNOWN | count << 8

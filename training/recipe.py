@@ -1,0 +1,105 @@
+"""Gathers every example once, and trains a judge on those that a measurement leaves it."""
+
+import random
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from msgspec import structs
+
+from newsdedup.judge import probe
+from newsdedup.judge.features import NAMES
+from newsdedup.judge.method import JudgeMethod
+from newsdedup.judge.trees import Judge, forest
+from newsdedup.records.article import Article
+from newsdedup.settings.engine import EngineSettings
+from newsdedup.training.boosting import fit, monotone
+from newsdedup.training.examples import Example, Pair, examples_in_stream
+from newsdedup.training.labels import DROP, Label
+from training import corpus
+from training.transforms import Transformer
+
+THRESHOLD = 0.75  # where a wrong drop costs three times a leak
+TRANSFORMED = {"wires": 900, "rss": 700, "portal": 600, "chinanews": 400, "headlines": 900, "reuters": 300}
+TRANSFORMED_WEIGHT = 0.15
+INVENTED_WEIGHT = 0.7
+
+Examples = dict[str, list[Example]]
+"""By stream."""
+
+
+def gather(news: Path) -> Examples:
+    """Boilerplate is counted over kept articles, so a first, rough judge decides which those are."""
+    no_trees = forest([], [], [])
+    method = JudgeMethod(EngineSettings(), judge=Judge(no_trees, no_trees, THRESHOLD))
+    invented = list(_out_of_context(method, _invented(), INVENTED_WEIGHT))
+    rough = list(invented)
+    scored = articles_of([label for stream in corpus.SCORED for label in corpus.scored_labels(news, stream)])
+    for stream in corpus.WINDOWS:
+        by_id = {article.id: article for article in corpus.articles(news, stream)}
+        pairs = ((by_id[own.of], by_id[own.id], own.label) for own in corpus.training_labels(stream))
+        rough += _out_of_context(method, (pair for pair in pairs if pair[2] != "either"), 1)
+    judge = train(without(rough, scored), trees=96)
+    return {"invented": invented} | {
+        stream: list(_in_stream(news, stream, judge, scored)) for stream in corpus.WINDOWS
+    }
+
+
+def articles_of(labels: Sequence[Label]) -> set[str]:
+    return {name for label in labels for name in (label.id, label.of) if name}
+
+
+def without(examples: Sequence[Example], articles: Collection[str]) -> list[Example]:
+    """The examples that none of these articles went into."""
+    return [e for e in examples if not any(name in articles for name in f"{e.new} {e.earlier}".split())]
+
+
+def train(examples: Sequence[Example], trees: int = 320, **settings: object) -> Judge:
+    evidence = np.array([example.evidence for example in examples])
+    labels = np.array([example.label for example in examples])
+    weights = np.array([example.weight for example in examples])
+    # Many sources give no time and no name, and the judge must not mind.
+    hidden = np.random.default_rng(0).random((2, len(examples))) < 0.15
+    evidence[hidden[0] & (evidence[:, NAMES.index("minutes_apart")] < 600), NAMES.index("minutes_apart")] = -1
+    evidence[hidden[1], NAMES.index("same_source")] = -1
+    settings = {"learning_rate": 20 / trees, "monotone_constraints": monotone()} | settings
+    duplicate = fit(evidence, np.isin(labels, DROP), weights, trees, **settings)
+    known = labels != "keep"
+    same_story = fit(evidence[known], labels[known] != "different", weights[known], 64, learning_rate=0.15)
+    return Judge(duplicate, same_story, THRESHOLD)
+
+
+def _invented() -> Iterator[Pair]:
+    chance = random.Random(0)
+    for earlier, new, label in corpus.invented_pairs():
+        yield earlier, new, label
+        minutes = 10 ** chance.uniform(0, 3)
+        yield (
+            structs.replace(earlier, published=0.0, source="a"),
+            structs.replace(new, published=60 * minutes, source="b"),
+            label,
+        )
+
+
+def _out_of_context(method: JudgeMethod, pairs: Iterator[Pair], weight: float) -> Iterator[Example]:
+    for earlier, new, label in pairs:
+        yield Example(probe.evidence(method, earlier, new), label, new.id, earlier.id, weight)
+
+
+def _in_stream(news: Path, stream: str, judge: Judge, scored: Collection[str]) -> Iterator[Example]:
+    articles = corpus.articles(news, stream)
+    labels = {label.id: label for label in corpus.training_labels(stream)}
+    labels |= {
+        label.id: label for label in corpus.scored_labels(news, stream) if not corpus.is_set_aside(label)
+    }
+    free = [article for article in articles if article.id not in scored and len(article.content) < 5000]
+    chosen = {article.id for article in random.Random(0).sample(free, TRANSFORMED.get(stream, 0))}
+    transformer = Transformer(free, seed=0)
+
+    def made_from(article: Article) -> Iterator[Pair]:
+        return transformer.pairs(article, 6 if article.id in chosen else 0)
+
+    method = JudgeMethod(EngineSettings(window=corpus.WINDOWS[stream]), judge=judge)
+    for example, is_made in examples_in_stream(method, articles, labels, made_from):
+        yield replace(example, weight=TRANSFORMED_WEIGHT) if is_made else example
