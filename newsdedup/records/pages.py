@@ -8,6 +8,7 @@ import trafilatura
 class Page(NamedTuple):
     title: str
     content: str
+    published: str | None = None
 
 
 def extract(html: str) -> Page:

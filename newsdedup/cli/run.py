@@ -1,0 +1,71 @@
+"""`newsdedup run`: split files of articles into unique ones and duplicates."""
+
+import argparse
+import sys
+from typing import TYPE_CHECKING, Any
+
+from newsdedup.settings.engine import EngineSettings
+from newsdedup.settings.loader import add_flags, load
+from newsdedup.settings.models import ModelSettings
+from newsdedup.settings.reading import ReadingSettings
+
+if TYPE_CHECKING:
+    from newsdedup.files.summary import Summary
+
+_GROUPS = (EngineSettings, ReadingSettings, ModelSettings)
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = (
+        "Exit status: 0 if every row was judged, 1 if some were rejected, 2 if nothing was written."
+    )
+    parser.add_argument(
+        "inputs",
+        nargs="+",
+        metavar="INPUT",
+        help="CSV, TSV, JSON, JSON Lines, Parquet, xlsx or lines of text, gzipped or not; "
+        "a folder of HTML pages; or - for standard input",
+    )
+    parser.add_argument(
+        "--unique",
+        required=True,
+        metavar="FILE",
+        help="gets the kept articles, in the format of its extension; - is standard output",
+    )
+    parser.add_argument("--duplicates", metavar="FILE", help="gets the dropped articles")
+    parser.add_argument("--rejected", metavar="FILE", help="gets the rows that could not be read, and why")
+    parser.add_argument("--report", metavar="FILE.html", help="gets a page that shows what was dropped")
+    parser.add_argument("--state", metavar="DIR", help="remembers the kept articles for the next run")
+    add_flags(parser, *_GROUPS)
+
+
+def main(flags: argparse.Namespace) -> int:
+    groups: list[object] = [load(group, flags) for group in _GROUPS]
+    from newsdedup.files.run import Outputs, run
+
+    outputs = Outputs(flags.unique, flags.duplicates, flags.rejected, flags.report)
+    bar = _Bar() if sys.stderr.isatty() else None
+    try:
+        summary = run(flags.inputs, outputs, *groups, state=flags.state, progress=bar)
+    finally:
+        if bar:
+            bar.close()
+    print(summary, file=sys.stderr)
+    return 1 if summary.rejected else 0
+
+
+class _Bar:
+    """Shows once a run has lasted a second."""
+
+    def __init__(self) -> None:
+        from tqdm import tqdm
+
+        shape = "{percentage:3.0f}% |{bar}| {elapsed} gone, {remaining} to go{postfix}"
+        self._bar: Any = tqdm(total=1.0, delay=1, leave=False, bar_format=shape)
+
+    def __call__(self, share: float, summary: "Summary") -> None:
+        self._bar.set_postfix_str(f"{summary.unique:,} unique, {summary.duplicates:,} duplicates", False)
+        self._bar.update(min(share, 1.0) - self._bar.n)
+
+    def close(self) -> None:
+        self._bar.close()

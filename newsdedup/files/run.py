@@ -1,0 +1,214 @@
+"""The work of `newsdedup run`: files in, verdicts, files out."""
+
+import gc
+import os
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, fields
+from itertools import combinations
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from newsdedup.engine import Deduplicator
+from newsdedup.errors import BadRecordError, NewsdedupError
+from newsdedup.files.batch import Batch, Row
+from newsdedup.files.output import Destination, Writer, open_writer, output_format
+from newsdedup.files.read import format_of, read_batches
+from newsdedup.files.source import Source
+from newsdedup.files.summary import Summary
+from newsdedup.records.article import Article
+from newsdedup.records.fields import make_plan
+from newsdedup.records.verdict import Verdict
+from newsdedup.settings.reading import ReadingSettings
+
+Name = str | os.PathLike[str]
+Progress = Callable[[float, Summary], None]
+"""Told after each batch what share of the input is done, and the counts so far."""
+
+
+@dataclass(frozen=True)
+class Outputs:
+    unique: Name
+    duplicates: Name | None = None
+    rejected: Name | None = None
+    report: Name | None = None
+
+    def given(self) -> dict[str, Name]:
+        return {field.name: name for field in fields(self) if (name := getattr(self, field.name))}
+
+
+class Rejection(msgspec.Struct):
+    """The `dedup` of a row that is no article."""
+
+    status: str
+    reason: str
+    error: str | None
+    file: str
+    line: int
+    original: str
+
+
+def run(
+    inputs: Sequence[Name],
+    outputs: Outputs,
+    *groups: object,
+    state: Name | None = None,
+    progress: Progress | None = None,
+) -> Summary:
+    """Splits the inputs. `groups` are settings, as for a Deduplicator.
+
+    The outputs appear once all are complete, and only then does the state change: whenever the process
+    dies, running it again gives the same files.
+    """
+    started = time.perf_counter()
+    reading = next((group for group in groups if isinstance(group, ReadingSettings)), ReadingSettings())
+    with ExitStack() as stack:
+        stack.enter_context(_rare_collections())
+        sources = [stack.enter_context(Source(name, reading.encoding)) for name in inputs]
+        _check_outputs(sources, outputs, reading)
+        # Forgetting saves memory. If times then jump back to what was forgotten, it has to start over.
+        summary = _Pass(sources, reading, progress).run(outputs, groups, state, forgets=True)
+        summary = summary or _Pass(sources, reading, progress).run(outputs, groups, state, forgets=False)
+    assert summary
+    summary.seconds = time.perf_counter() - started
+    return summary
+
+
+class _Read(NamedTuple):
+    batch: Batch
+    positions: Sequence[int]
+    """Of the records that became `articles`."""
+    articles: list[Article]
+    progress: float
+
+
+class _Pass:
+    """Once through the inputs."""
+
+    def __init__(self, sources: list[Source], reading: ReadingSettings, progress: Progress | None) -> None:
+        self._sources, self._reading, self._progress = sources, reading, progress
+        self._summary = Summary()
+        self._undecided: deque[_Read] = deque()
+        self._writers: dict[str, Writer] = {}
+
+    def run(
+        self, outputs: Outputs, groups: Sequence[object], state: Name | None, forgets: bool
+    ) -> Summary | None:
+        """None, and nothing is changed, if an article came after others in its window were forgotten."""
+        with ExitStack() as stack:
+            files = {role: stack.enter_context(Destination(name)) for role, name in outputs.given().items()}
+            self._writers = {role: open_writer(file) for role, file in files.items() if role != "report"}
+            report = store = None
+            if outputs.report:
+                from newsdedup.report import Report
+
+                report = Report()
+            if state:
+                from newsdedup.files.state import DeferredStore
+
+                store = stack.enter_context(closing(DeferredStore(state)))
+            dedup = stack.enter_context(Deduplicator(*groups, state=store, forgets=forgets))
+            batches = stack.enter_context(closing(self._read(dedup)))
+            for verdicts in stack.enter_context(closing(dedup.decide_batches(batches))):  # type: ignore[type-var]
+                if forgets and dedup.late:
+                    return None
+                read = self._undecided.popleft()
+                self._write(read, verdicts)
+                if report:
+                    report.add(read.articles, verdicts)
+                if self._progress:
+                    self._progress(read.progress, self._summary)
+
+            for role, writer in self._writers.items():
+                files[role].stage(writer.finish, durable=bool(store))
+            if report:
+                files["report"].stage(lambda file: file.write(report.html().encode()), durable=bool(store))
+            for file in files.values():
+                file.publish(durable=bool(store))
+            if store:
+                store.commit()
+            self._add_notes(dedup, outputs)
+        return self._summary
+
+    def _read(self, dedup: Deduplicator) -> Generator[list[Article], None, None]:
+        read, total, done = dedup.reader.read_parsed, sum(source.size for source in self._sources), 0
+        for source in self._sources:
+            for batch in read_batches(source, self._reading):
+                articles, positions = [], []
+                for position, record in enumerate(batch.records):
+                    try:
+                        articles.append(read(record))
+                        positions.append(position)
+                    except BadRecordError as error:
+                        batch.bad.append(batch.row(position, str(error)))
+                if articles and not self._summary.fields:
+                    self._summary.fields = make_plan(batch.columns(), self._reading).roles()
+                self._undecided.append(
+                    _Read(batch, positions, articles, (done + batch.progress * source.size) / total)
+                )
+                yield articles
+            done += source.size
+
+    def _write(self, read: _Read, verdicts: list[Verdict]) -> None:
+        for role, status in (("unique", "unique"), ("duplicates", "duplicate")):
+            chosen = [i for i, verdict in enumerate(verdicts) if verdict.status == status]
+            outcomes = [verdicts[i] for i in chosen]
+            if status == "unique":
+                self._summary.add_kept(outcomes)
+            else:
+                self._summary.add_dropped([read.articles[i] for i in chosen], outcomes)
+            if writer := self._writers.get(role):
+                writer.write(read.batch, [read.positions[i] for i in chosen], outcomes)
+        if bad := sorted(read.batch.bad, key=lambda row: row.line):
+            self._summary.add_rejected(bad)
+            if writer := self._writers.get("rejected"):
+                batch = Batch(read.batch.file, [row.line for row in bad], [row.record for row in bad])
+                writer.write(batch, range(len(bad)), [_rejection(row) for row in bad])
+
+    def _add_notes(self, dedup: Deduplicator, outputs: Outputs) -> None:
+        if count := dedup.reader.unread_times:
+            self._summary.notes.append(
+                f"{count:,} times could not be read, such as {dedup.reader.first_unread_time!r}, so those articles "
+                "were judged without one. A date such as 03/04/2024 needs --date-order, and 3小时前 a crawl time."
+            )
+        if self._summary.rejected and not outputs.rejected:
+            self._summary.notes.append("Rejected rows are in no output; --rejected FILE saves them.")
+
+
+def _rejection(row: Row) -> Rejection:
+    original = row.json().decode(errors="backslashreplace")
+    return Rejection("rejected", "unreadable", row.error, row.file, row.line, original)
+
+
+def _check_outputs(sources: list[Source], outputs: Outputs, reading: ReadingSettings) -> None:
+    named = outputs.given()
+    for (role, name), (other_role, other) in combinations(named.items(), 2):
+        if _is_same_file(Path(name), Path(other)):
+            raise NewsdedupError(f"--{role} and --{other_role} both name {name}")
+    for role, name in named.items():
+        for source in sources:
+            if source.includes(Path(name)):
+                raise NewsdedupError(f"--{role} {name} would overwrite an input")
+            if role != "report" and output_format(name) == "lines" and format_of(source, reading) != "lines":
+                raise NewsdedupError(f"{name} cannot hold the columns of {source.name}: write .csv or .jsonl")
+
+
+def _is_same_file(one: Path, other: Path) -> bool:
+    if one.exists() and other.exists():
+        return one.is_file() and one.samefile(other)
+    return one.resolve() == other.resolve()
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """Records form no cycles, and looking for them after every 700 costs a tenth of the time."""
+    before = gc.get_threshold()
+    gc.set_threshold(100_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)

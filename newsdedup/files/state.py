@@ -1,0 +1,122 @@
+"""State in a folder, for a job that runs again tomorrow."""
+
+import os
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from rocksdict import DBCompressionType, Options, Rdict, SstFileWriter, WriteBatch, WriteOptions
+
+from newsdedup.errors import NewsdedupError
+from newsdedup.protocols import Change
+
+_DATABASE, _PENDING = "rocksdb", "pending.sst"
+
+
+class FolderStore:
+    """A RocksDB database, which one process at a time can open. Each `write` is on disk when it returns."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path)
+        database = self.path / _DATABASE
+        try:
+            if self.path.exists() and not database.is_dir() and set(os.listdir(self.path)) - {"lost+found"}:
+                raise NewsdedupError(f"{path} holds other files: give the state a new or empty folder")
+            database.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise NewsdedupError(f"cannot keep state in {path}: {error.strerror}") from None
+        if not (database / "CURRENT").exists() and any(database.glob("*.sst")):
+            raise NewsdedupError(f"the state in {path} is damaged: its file CURRENT is missing")
+        with self._explained():
+            self._db: Rdict | None = Rdict(str(database), _options())
+
+    def load(self) -> Iterator[tuple[bytes, bytes]]:
+        with self._explained():
+            cursor = self._open.iter()
+            try:
+                cursor.seek_to_first()
+                while cursor.valid():
+                    yield cursor.key(), cursor.value()
+                    cursor.next()
+                cursor.status()  # otherwise a damaged file would look like the end
+            finally:
+                del cursor  # it would hold the lock after `close`
+
+    def write(self, changes: Sequence[Change]) -> None:
+        batch, options = WriteBatch(raw_mode=True), WriteOptions()
+        options.sync = True
+        for key, value in changes:
+            if value is None:
+                batch.delete(key)
+            else:
+                batch.put(key, value)
+        with self._explained():
+            self._open.write(batch, options)
+
+    def close(self) -> None:
+        if self._db is not None:
+            with self._explained():
+                self._db.close()
+            self._db = None
+
+    @property
+    def _open(self) -> Rdict:
+        if self._db is None:
+            raise NewsdedupError(f"the state in {self.path} has been closed")
+        return self._db
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except NewsdedupError:
+            raise
+        except Exception as error:  # rocksdict raises nothing narrower
+            if "/LOCK" in str(error):
+                raise NewsdedupError(f"the state in {self.path} is in use by another run") from None
+            raise NewsdedupError(f"the state in {self.path} cannot be used: {error}") from None
+
+
+class DeferredStore(FolderStore):
+    """Holds writes aside, on disk, until `commit` makes them count all at once."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        super().__init__(path)
+        self._pending = tempfile.TemporaryFile(dir=self.path)  # noqa: SIM115
+        self._places: dict[bytes, tuple[int, int] | None] = {}
+
+    def write(self, changes: Sequence[Change]) -> None:
+        for key, value in changes:
+            self._places[key] = None if value is None else (self._pending.tell(), self._pending.write(value))
+
+    def commit(self) -> None:
+        if not self._places:
+            return
+        path = self.path / _PENDING
+        with self._explained():
+            table = SstFileWriter(_options())
+            table.open(str(path))
+            for key, place in sorted(self._places.items()):
+                if place is None:
+                    del table[key]
+                else:
+                    self._pending.seek(place[0])
+                    table[key] = self._pending.read(place[1])
+            table.finish()
+            self._open.ingest_external_file([str(path)])
+        path.unlink()
+        self._places.clear()
+
+    def close(self) -> None:
+        """Drops what was not committed."""
+        self._pending.close()
+        super().close()
+
+
+def _options() -> Options:
+    options = Options(raw_mode=True)
+    options.create_if_missing(True)
+    options.set_compression_type(DBCompressionType.lz4())
+    options.set_keep_log_file_num(2)
+    return options
