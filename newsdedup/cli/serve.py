@@ -1,0 +1,25 @@
+"""`newsdedup serve`: de-duplicates a Kafka topic until it is stopped."""
+
+import argparse
+
+from newsdedup.settings.engine import EngineSettings
+from newsdedup.settings.loader import add_flags
+from newsdedup.settings.models import ModelSettings
+from newsdedup.settings.reading import ReadingSettings
+from newsdedup.settings.service import KafkaSettings, ServiceSettings, TopicSettings
+
+GROUPS = (KafkaSettings, TopicSettings, ServiceSettings, EngineSettings, ReadingSettings, ModelSettings)
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_flags(parser, *GROUPS)
+
+
+def main(flags: argparse.Namespace) -> int:
+    from streams import logs
+    from streams.config import Config
+    from streams.service import run_and_exit, serve
+
+    config = Config.load(flags)
+    logs.set_up(config.service.log_level, config.kafka.sasl_password)
+    run_and_exit(serve(config))

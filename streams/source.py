@@ -1,0 +1,133 @@
+"""Reads partitions from the offsets that the caller names, through the Faust app's own group member.
+
+The caller's cursor is the only position that counts. A fetch that is thrown away on its way to an
+agent is therefore fetched again, never skipped.
+"""
+
+import asyncio
+import logging
+from collections import defaultdict
+from collections.abc import Coroutine, Mapping
+from contextlib import suppress
+from typing import Any, NamedTuple, TypeVar
+
+from aiokafka import AIOKafkaConsumer, ConsumerRecord, OffsetAndMetadata, TopicPartition
+from aiokafka.errors import CommitFailedError, IllegalStateError, KafkaError, OffsetOutOfRangeError
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+_WAIT_MS = 250
+_STEP = 64  # records between looks at the size of a fetch
+_MOST_BYTES = 8 << 20
+
+
+class Run(NamedTuple):
+    """Every committed record of a partition from offset `start` up to `end`. There may be none."""
+
+    tp: TopicPartition
+    start: int
+    end: int
+    records: list[ConsumerRecord]
+    remaining: int
+    heard: float
+    """When the broker last answered for this partition, in seconds since the epoch."""
+
+
+class OutOfRangeError(Exception):
+    """A cursor lies outside the offsets that its partition still has."""
+
+    def __init__(self, tp: TopicPartition, cursor: int, first: int, end: int) -> None:
+        super().__init__(f"{tp.topic} partition {tp.partition} has offsets {first} to {end}, not {cursor}")
+        self.tp, self.cursor, self.first, self.end = tp, cursor, first, end
+
+
+class Source:
+    """Call it from the main loop; it works on the consumer's, which Faust runs in a thread."""
+
+    def __init__(self, consumer: AIOKafkaConsumer, loop: asyncio.AbstractEventLoop) -> None:
+        self._consumer, self._loop = consumer, loop
+
+    async def fetch(self, cursors: Mapping[TopicPartition, int], limit: int) -> list[Run]:
+        """Up to `limit` records, after a short wait for the first. A rebalance makes it return no runs."""
+        try:
+            return await self._call(self._fetch(dict(cursors), limit))
+        except OffsetOutOfRangeError as error:
+            [(tp, cursor)] = error.args[0].items()
+            first, end = await self.bounds(tp)
+            if first <= cursor <= end:
+                return []
+            raise OutOfRangeError(tp, cursor, first, end) from None
+
+    async def bounds(self, tp: TopicPartition) -> tuple[int, int]:
+        first = await self._call(self._consumer.beginning_offsets([tp]))
+        end = await self._call(self._consumer.end_offsets([tp]))
+        return first[tp], end[tp]
+
+    async def committed(self, tp: TopicPartition) -> OffsetAndMetadata | None:
+        found = await self._call(self._consumer._coordinator.fetch_committed_offsets([tp]))
+        return found[tp] if tp in found and found[tp].offset >= 0 else None
+
+    async def commit(self, cursors: Mapping[TopicPartition, int], note: str) -> bool:
+        """Records the group's offsets if it can. When it cannot, records are only read again."""
+        offsets = {tp: OffsetAndMetadata(offset, note) for tp, offset in cursors.items()}
+        try:
+            await self._call(asyncio.wait_for(self._consumer.commit(offsets), 5))
+            return True
+        except (CommitFailedError, IllegalStateError, TimeoutError) as error:
+            log.debug("offsets were not committed", extra={"cause": repr(error)})
+        except KafkaError as error:
+            if not error.retriable:
+                raise
+        return False
+
+    async def close(self) -> None:
+        await self._call(self._consumer.stop())
+
+    async def _call(self, work: Coroutine[Any, Any, T]) -> T:
+        return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, self._loop))
+
+    async def _fetch(self, cursors: dict[TopicPartition, int], limit: int) -> list[Run]:
+        consumer, group = self._consumer, self._consumer._subscription
+        consumer._coordinator.check_errors()  # Faust does not, and idles for ever after a failed sync
+        assignment = group.subscription and group.subscription.assignment
+        if (
+            not (cursors and assignment and cursors.keys() <= assignment.tps)
+            or group.reassignment_in_progress
+        ):
+            await asyncio.sleep(_WAIT_MS / 5000)
+            return []
+        states = {tp: assignment.state_value(tp) for tp in cursors}
+        for tp, state in states.items():
+            if not state.has_valid_position or state.position != cursors[tp]:
+                consumer.seek(tp, cursors[tp])
+
+        records: dict[TopicPartition, list[ConsumerRecord]] = defaultdict(list)
+        with suppress(TimeoutError):  # `getmany` waits out a rebalance, however long
+            async with asyncio.timeout(2):
+                await self._gather(assignment, cursors, limit, records)
+        if not assignment.active:
+            return []
+        return [
+            Run(tp, cursors[tp], s.position, records[tp], max(0, s.lso - s.position), s.timestamp / 1000)
+            for tp, s in states.items()
+            if s.lso is not None
+        ]
+
+    async def _gather(
+        self,
+        assignment: Any,
+        cursors: Mapping[TopicPartition, int],
+        limit: int,
+        into: dict[TopicPartition, list[ConsumerRecord]],
+    ) -> None:
+        wait, size = _WAIT_MS, 0
+        while limit and size < _MOST_BYTES and assignment.active:
+            found = await self._consumer.getmany(*cursors, timeout_ms=wait, max_records=min(limit, _STEP))
+            if not found:
+                return
+            for tp, records in found.items():
+                into[tp] += records
+                limit -= len(records)
+                size += sum([record.serialized_value_size for record in records])
+            wait = 0
