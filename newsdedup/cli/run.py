@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from newsdedup.settings.engine import EngineSettings
@@ -11,8 +12,6 @@ from newsdedup.settings.reading import ReadingSettings
 
 if TYPE_CHECKING:
     from newsdedup.files.summary import Summary
-
-_GROUPS = (EngineSettings, ReadingSettings, ModelSettings)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -36,11 +35,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--rejected", metavar="FILE", help="gets the rows that could not be read, and why")
     parser.add_argument("--report", metavar="FILE.html", help="gets a page that shows what was dropped")
     parser.add_argument("--state", metavar="DIR", help="remembers the kept articles for the next run")
-    add_flags(parser, *_GROUPS)
+    add_flags(parser, EngineSettings, ReadingSettings, ModelSettings)
 
 
 def main(flags: argparse.Namespace) -> int:
-    groups: list[object] = [load(group, flags) for group in _GROUPS]
+    models = load(ModelSettings, flags)
+    # A service waits for its scorer for ever; here, a mistyped URL should end with an error.
+    models = replace(models, scorer_patience=models.scorer_patience or 60)
+    groups = (load(EngineSettings, flags), load(ReadingSettings, flags), models)
     from newsdedup.files.run import Outputs, run
 
     outputs = Outputs(flags.unique, flags.duplicates, flags.rejected, flags.report)

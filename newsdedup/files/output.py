@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import IO, Any, Protocol, Self, cast
 
 import msgspec
+from isal import igzip
 
 from newsdedup.errors import NewsdedupError
 from newsdedup.files.batch import Batch
@@ -64,9 +65,7 @@ class Destination:
             if not self.is_stream and self.path.exists():
                 shutil.copymode(self.path, self._part)
             if self.name.lower().endswith(".gz"):
-                from isal import igzip
-
-                with igzip.IGzipFile("", "wb", fileobj=file, mtime=0) as zipped:
+                with igzip.IGzipFile("", "wb", fileobj=file, mtime=0) as zipped:  # type: ignore[no-untyped-call]
                     fill(cast("IO[bytes]", zipped))
             else:
                 fill(file)

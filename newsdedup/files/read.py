@@ -9,7 +9,7 @@ from statistics import median
 
 from newsdedup.errors import NewsdedupError
 from newsdedup.files.batch import Batch, Row
-from newsdedup.files.source import PAGE_NAME, Source
+from newsdedup.files.source import BAD_GZIP, PAGE_NAME, Source
 from newsdedup.records.fields import list_fields, make_plan
 from newsdedup.records.markup import is_page
 from newsdedup.settings.reading import ReadingSettings
@@ -52,8 +52,6 @@ def read_records(
 
 
 def read_batches(source: Source, settings: ReadingSettings) -> Iterator[Batch]:
-    from isal.isal_zlib import error as zip_error
-
     checked = False
     try:
         kind = format_of(source, settings)
@@ -64,7 +62,7 @@ def read_batches(source: Source, settings: ReadingSettings) -> Iterator[Batch]:
                 _check_fields(batch, settings)
                 checked = True
             yield batch
-    except (EOFError, zip_error):
+    except BAD_GZIP:
         raise NewsdedupError(f"{source.name}: the gzip data is cut short or damaged") from None
     except (OSError, UnicodeError) as error:
         raise NewsdedupError(f"{source.name}: {getattr(error, 'strerror', None) or error}") from None

@@ -106,7 +106,7 @@ class _Pass:
             if outputs.report:
                 from newsdedup.report import Report
 
-                report = Report()
+                report = Report(", ".join(source.path.name for source in self._sources), self._reading.zone)
             if state:
                 from newsdedup.files.state import DeferredStore
 
@@ -126,7 +126,8 @@ class _Pass:
             for role, writer in self._writers.items():
                 files[role].stage(writer.finish, durable=bool(store))
             if report:
-                files["report"].stage(lambda file: file.write(report.html().encode()), durable=bool(store))
+                page = report.html(rejected=self._summary.rejected).encode()
+                files["report"].stage(lambda file: file.write(page), durable=bool(store))
             for file in files.values():
                 file.publish(durable=bool(store))
             if store:
@@ -172,8 +173,8 @@ class _Pass:
     def _add_notes(self, dedup: Deduplicator, outputs: Outputs) -> None:
         if count := dedup.reader.unread_times:
             self._summary.notes.append(
-                f"{count:,} times could not be read, such as {dedup.reader.first_unread_time!r}, so those articles "
-                "were judged without one. A date such as 03/04/2024 needs --date-order, and 3小时前 a crawl time."
+                f"Times not read: {count:,}, such as {dedup.reader.first_unread_time!r}. Those articles were "
+                "judged without one. 03/04/2024 needs --date-order, and 3小时前 a field with the crawl time."
             )
         if self._summary.rejected and not outputs.rejected:
             self._summary.notes.append("Rejected rows are in no output; --rejected FILE saves them.")

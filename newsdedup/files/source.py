@@ -12,12 +12,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, Self, cast
 
+from isal import igzip, isal_zlib
+
 from newsdedup.errors import NewsdedupError
 
 HEAD = 200_000
 """How many bytes are looked at to tell the encoding, the format and the header."""
 UNDECODED = "\udfff"
 """Stands in decoded text before each byte that was no character, so that only its row is refused."""
+BAD_GZIP = cast("tuple[type[Exception], ...]", (EOFError, isal_zlib.error, igzip.BadGzipFile))
 PAGE_NAME = re.compile(r"[^.].*\.[sx]?html?(\.gz)?", re.I)
 
 # One-byte encodings are left out: they accept any bytes, so a damaged file would pass as one of them.
@@ -59,7 +62,7 @@ class Source:
 
     @cached_property
     def size(self) -> int:
-        return max(1, os.stat(self._spool.fileno() if self._spool else self.path).st_size)
+        return max(1, (os.fstat(self._spool.fileno()) if self._spool else self.path.stat()).st_size)
 
     @property
     def progress(self) -> float:
@@ -78,15 +81,15 @@ class Source:
 
     def open(self) -> IO[bytes]:
         """The bytes from their start, unzipped. Close one before opening the next."""
-        self._file = open(os.dup(self._spool.fileno()) if self._spool else self.path, "rb", 2**16)  # noqa: SIM115
+        self._file = (
+            os.fdopen(os.dup(self._spool.fileno()), "rb") if self._spool else self.path.open("rb", 2**16)
+        )
         self._file.seek(0)
         zipped = self._file.read(2) == b"\x1f\x8b"
         self._file.seek(0)
         if not zipped:
             return self._file
-        from isal import igzip
-
-        unzipped = igzip.IGzipFile(fileobj=self._file)
+        unzipped = igzip.IGzipFile(fileobj=self._file)  # type: ignore[no-untyped-call]
         unzipped.myfileobj = self._file  # type: ignore[assignment]  # so that it closes both
         return io.BufferedReader(unzipped, 2**18)
 

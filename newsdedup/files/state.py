@@ -21,7 +21,7 @@ class FolderStore:
         self.path = Path(path)
         database = self.path / _DATABASE
         try:
-            if self.path.exists() and not database.is_dir() and set(os.listdir(self.path)) - {"lost+found"}:
+            if not database.is_dir() and any(entry.name != "lost+found" for entry in self.path.glob("*")):
                 raise NewsdedupError(f"{path} holds other files: give the state a new or empty folder")
             database.mkdir(parents=True, exist_ok=True)
         except OSError as error:

@@ -51,9 +51,10 @@ class Summary:
 
     def __str__(self) -> str:
         judged = self.unique + self.duplicates
+        rate = self.duplicates / max(judged, 1)
         lines = [
             f"Read {judged + self.rejected:,} records in {self.seconds:.1f} s: {self.unique:,} unique, "
-            f"{self.duplicates:,} duplicates ({self.duplicates / max(judged, 1):.1%}), {self.rejected:,} rejected."
+            f"{self.duplicates:,} duplicates ({rate:.1%}), {self.rejected:,} rejected."
         ]
         if self.fields:
             named = (role if role == name else f"{role}={name}" for role, name in self.fields.items())

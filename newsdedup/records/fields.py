@@ -13,22 +13,27 @@ from newsdedup.settings.reading import ReadingSettings
 # Best first, without case, spaces or punctuation. A record's first filled one counts.
 SPELLINGS = {
     "id": "id articleid newsid docid itemid postid guid uuid 文章id 新闻id 编号 文章编号 新闻编号 編號",
-    "title": "title 标题 標題 headline newstitle articletitle contenttitle 新闻标题 文章标题 资讯标题 题目 新聞標題",
-    "content": "content maintext 正文 内容 內容 text body articlebody article fulltext bodytext contenttext "
-    "newscontent articlecontent articletext newstext 新闻内容 新闻正文 文章内容 文章正文 正文内容 资讯内容 全文 "
-    "文本 內文 新聞內容 rawtext contenthtml bodyhtml articlehtml html rawhtml",
-    "url": "url link 链接 网址 連結 網址 articleurl newsurl pageurl permalink 原文链接 文章链接 新闻链接 标题链接 "
-    "详情链接 链接地址 页面网址",
-    "source": "source 来源 來源 sourcename publisher media site sitename outlet 新闻来源 文章来源 来源网站 媒体 "
-    "sourcedomain sourcehostname hostname domain sourceurl",
-    "published_at": "publishedat publishtime datepublish publishdate 发布时间 發布時間 發佈時間 published pubdate "
-    "pubtime publishedtime publisheddate datepublished publicationdate releasetime posttime 发表时间 发布日期 "
-    "发稿时间 新闻时间 datetime date time timestamp 时间 日期 時間 ctime",
-    "crawled_at": "crawledat crawltime crawldate crawledtime datedownload fetchedat fetchtime scrapedat "
-    "scrapetime spidertime downloadtime collecttime 抓取时间 采集时间 爬取时间 当前时间 filedate",
+    "title": """title 标题 標題 headline newstitle articletitle contenttitle
+        新闻标题 文章标题 资讯标题 题目 新聞標題""",
+    "content": """content maintext 正文 内容 內容 text body articlebody article fulltext bodytext
+        contenttext newscontent articlecontent articletext newstext
+        新闻内容 新闻正文 文章内容 文章正文 正文内容 资讯内容 全文 文本 內文 新聞內容
+        rawtext contenthtml bodyhtml articlehtml html rawhtml""",
+    "url": """url link 链接 网址 連結 網址 articleurl newsurl pageurl permalink
+        原文链接 文章链接 新闻链接 标题链接 详情链接 链接地址 页面网址""",
+    "source": """source 来源 來源 sourcename publisher media site sitename outlet
+        新闻来源 文章来源 来源网站 媒体 sourcedomain sourcehostname hostname domain sourceurl""",
+    "published_at": """publishedat publishtime datepublish publishdate 发布时间 發布時間 發佈時間
+        published pubdate pubtime publishedtime publisheddate datepublished publicationdate
+        releasetime posttime 发表时间 发布日期 发稿时间 新闻时间
+        datetime date time timestamp 时间 日期 時間 ctime""",
+    "crawled_at": """crawledat crawltime crawldate crawledtime datedownload fetchedat fetchtime
+        scrapedat scrapetime spidertime downloadtime collecttime
+        抓取时间 采集时间 爬取时间 当前时间 filedate""",
 }
 _SUMMARIES = ("summary", "description", "abstract", "摘要", "简介")
 """These stand in only where a record has no field for the content at all."""
+_NO_FIELD = object()
 
 Path = tuple[Any, ...]
 """A field's name, then the names inside it if it is nested."""
@@ -45,6 +50,8 @@ class Plan(msgspec.Struct, frozen=True):
     published_at: tuple[Path, ...]
     crawled_at: tuple[Path, ...]
     scope: tuple[Path, ...]
+    first: tuple[Any, ...]
+    """The first field of the id, title, content, source and time, where that is not nested."""
 
     @property
     def has_text(self) -> bool:
@@ -52,8 +59,8 @@ class Plan(msgspec.Struct, frozen=True):
 
     def roles(self) -> dict[str, str]:
         """The first choice for each role that has one."""
-        found = msgspec.structs.asdict(self).items()
-        return {role: ".".join(map(str, paths[0])) for role, paths in found if paths}
+        found = {role: getattr(self, role) for role in (*SPELLINGS, "scope")}
+        return {role: ".".join(map(str, paths[0])) for role, paths in found.items() if paths}
 
 
 def make_plan(names: Iterable[Any], settings: ReadingSettings) -> Plan:
@@ -70,7 +77,10 @@ def make_plan(names: Iterable[Any], settings: ReadingSettings) -> Plan:
 
     found = {role: spelled(spellings.split()) for role, spellings in SPELLINGS.items()}
     found["content"] = found["content"] or spelled(_SUMMARIES)
-    return Plan(**(found | chosen), scope=_find(settings.scope_field or "", names))
+    found |= chosen
+    usual = [found[role] for role in ("id", "title", "content", "source", "published_at")]
+    first = tuple(paths[0][0] if paths and len(paths[0]) == 1 else _NO_FIELD for paths in usual)
+    return Plan(**found, scope=_find(settings.scope_field or "", names), first=first)
 
 
 def list_fields(names: Iterable[Any]) -> str:

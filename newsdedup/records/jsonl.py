@@ -42,11 +42,11 @@ def with_verdict(raw: bytes, verdict: object, record: dict[str, Any] | None = No
 
     Passing the parsed `record` saves a search of the bytes.
     """
-    raw = raw.removeprefix(BOM_UTF8).rstrip()
+    raw = raw.removeprefix(BOM_UTF8)
     if b'"dedup"' in raw if record is None else "dedup" in record:
         raw = _without_verdict(raw)
-    start = raw[:-1].rstrip()
-    return b'%b%b"dedup":%b}' % (start, b"" if start[-1] == 0x7B else b",", _encode(verdict))
+    start = raw.rpartition(b"}")[0].rstrip()
+    return b"".join((start, b'"dedup":' if start[-1] == 0x7B else b',"dedup":', _encode(verdict), b"}"))
 
 
 def _decode_any(raw: bytes) -> Any:

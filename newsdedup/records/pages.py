@@ -1,15 +1,75 @@
-"""Finds the article in a whole web page."""
+"""Finds the article in a whole web page, with trafilatura's Readability.
 
-from typing import NamedTuple
+trafilatura's default extractor favours recall, and on Chinese portals returns the menus and link lists too.
+"""
 
-import trafilatura
+import re
+import warnings
+from copy import deepcopy
+from typing import Any, NamedTuple
+
+from lxml import etree, html
+
+from newsdedup.errors import BadRecordError
+from newsdedup.records.markup import strip_markup
+
+with warnings.catch_warnings(action="ignore"):  # about its downloader, which is not used
+    from trafilatura.readability_lxml import Document
+
+_SHORTEST_PARAGRAPH = 10  # Readability's own 25 is meant for English
+_SHORTEST_ARTICLE = 40
+_COMMA = ",\ue000"  # Readability knows prose by its commas, but only by ASCII ones
+_NOT_TEXT = (etree.Comment, "script", "style", "noscript", "template", "svg", "img", "select", "nav")
+_DATE_NAMES = ("article:published_time", "og:release_date", "datepublished", "pubdate", "publishdate")
 
 
 class Page(NamedTuple):
     title: str
     content: str
-    published: str | None = None
+    published: str | None
+    """As the page declares it for machines. A date guessed from its text is too often another's."""
 
 
-def extract(html: str) -> Page:
-    return Page("", trafilatura.extract(html, include_comments=False) or "")
+def extract(page: str) -> Page:
+    """Raises BadRecordError if there is no article: a title alone may be the site's, on every page."""
+    source = page.replace("，", _COMMA).encode(errors="replace")
+    try:
+        tree = html.document_fromstring(source, html.HTMLParser(encoding="utf-8", huge_tree=True))
+    except etree.LxmlError:
+        raise BadRecordError("the page is empty") from None
+    etree.strip_elements(tree, *_NOT_TEXT, with_tail=False)
+    etree.strip_tags(tree, "form")  # some sites wrap everything in one
+    declared = {
+        (meta.get("property") or meta.get("name") or meta.get("itemprop") or "").lower(): meta.get("content")
+        for meta in tree.iter("meta")
+    }
+    title = _title(tree, declared.get("og:title") or "")
+    etree.strip_elements(tree, "title", with_tail=False)
+    for section in tree.iter("section"):  # WeChat's editor writes paragraphs as sections
+        section.tag = "div"
+    content = _main_text(deepcopy(tree))
+    if len(content) < _SHORTEST_ARTICLE:  # misled by a class name such as "header" or "media"
+        etree.strip_attributes(tree, "class", "id")
+        content = max(content, _main_text(tree), key=len)
+    if not content:
+        raise BadRecordError("the page holds no article; perhaps a script fetches it")
+    return Page(title, content, next(filter(None, map(declared.get, _DATE_NAMES)), None))
+
+
+def _main_text(tree: Any) -> str:
+    return strip_markup(_plain(Document(tree, min_text_length=_SHORTEST_PARAGRAPH).summary()))
+
+
+def _title(tree: Any, declared: str) -> str:
+    """The heading that the page's title repeats; else that title without the names of site and channel."""
+    full = _plain(tree.findtext(".//title") or "")
+    headings = [_plain(heading.text_content()) for heading in tree.iter("h1", "h2", "h3")]
+    parts = re.split(r"_|\s[-|–—]\s|--|(?<=[^\x00-\x7f])[-|]|[-|](?=[^\x00-\x7f])", _plain(declared) or full)
+    longest = max(parts, key=len).strip()
+    repeated = [heading for heading in headings if heading in full and 2 * len(heading) >= len(longest)]
+    return max(repeated, key=len, default=longest) or _plain(tree.xpath("string(//h1)"))
+
+
+def _plain(text: str) -> str:
+    """As a browser shows it: a line break in the source is a space."""
+    return " ".join(text.replace(_COMMA, "，").split())

@@ -11,7 +11,7 @@ from newsdedup.records.article import Article
 from newsdedup.records.fields import Path, Plan, list_fields, make_plan
 from newsdedup.records.markup import is_page, strip_markup
 from newsdedup.records.times import TimeReader
-from newsdedup.records.values import first_text
+from newsdedup.records.values import LONGEST_NOTHING, NOTHING, first_text
 from newsdedup.settings.reading import ReadingSettings
 
 MAX_TEXT = 1_000_000
@@ -45,17 +45,28 @@ class ArticleReader:
 
     def read_parsed(self, record: Mapping[str, Any], key: str | None = None) -> Article:
         """`read`, a little faster, for what `parse_record` or a file gave: text known to be valid."""
-        plan = self._plan(tuple(record))
-        title, content = first_text(record, plan.title, " "), first_text(record, plan.content)
-        published = self._published(record, plan) if plan.published_at else None
+        plan, get = self._plan(tuple(record)), record.get
+        name, title, content, source, time = plan.first
+        name, title, content, source, time = get(name), get(title), get(content), get(source), get(time)
+        # A role's first field mostly holds a plain string: seeing that without a call halves the time.
+        if type(title) is not str or (title := title.strip()) in NOTHING:
+            title = first_text(record, plan.title, " ")
+        if type(content) is not str or len(content := content.strip()) <= LONGEST_NOTHING:
+            content = first_text(record, plan.content)
+        if type(name) is not str or len(name := name.strip()) <= LONGEST_NOTHING or key:
+            name = key or first_text(record, plan.id, "")
+        if type(source) is not str or (source := source.strip()) in NOTHING:
+            source = _optional(record, plan.source) if plan.source else ""
+        published = self._read_time(time) if type(time) is str else None
+        if published is None and plan.published_at:
+            published = self._published(record, plan)
+
         if "<" in content or "&" in content or "<" in title or "&" in title:
             title, content = _readable(title, content)
         if not 0 < len(title) + len(content) <= MAX_TEXT:
             raise BadRecordError(_what_is_wrong(record, plan, len(title) + len(content)))
 
-        name = key or first_text(record, plan.id, "")
-        source = _optional(record, plan.source) if plan.source else ""
-        if not name or (source[:4] == "http" if source else plan.url):
+        if not name or ("://" in source if source else plan.url):
             # trafilatura's `source` is the article's URL; a site's front page would be no id.
             url = _optional(record, plan.url) or (source if _is_deep_link(source) else "")
             if host := _HOST.match(source or url):

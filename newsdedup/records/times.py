@@ -2,12 +2,11 @@
 
 import re
 import unicodedata
-from datetime import date, datetime, time, timedelta
-from functools import lru_cache
-from numbers import Real
+from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 _DAY = 86400
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _EARLIEST, _LATEST = -5.4e9, 7.3e9  # about 1800 to 2200; anything else is a placeholder
 _UNITS = {
     "秒": 1,
@@ -56,32 +55,29 @@ _AFTERNOON, _MORNING = re.compile(r"下午|晚|(?<![a-z])p\.?m\b"), re.compile(r
 class TimeReader:
     def __init__(self, zone: str, date_order: str | None = None) -> None:
         self._zone, self._order = ZoneInfo(zone), date_order
-        self._read_text = lru_cache(4096)(self._read_text_afresh)
 
-    def read(self, value: object, crawled: float | None = None) -> float | None:
+    def read(self, text: str, crawled: float | None = None) -> float | None:
         """Seconds since the epoch, or None. `3小时前` and dates without a year need the `crawled` time."""
         try:
-            if isinstance(value, str):
-                seconds = self._read_text(value, crawled) if len(value) <= 100 else None
-            elif isinstance(value, date):
-                seconds = self._seconds(
-                    value if isinstance(value, datetime) else datetime.combine(value, time())
-                )
-            elif isinstance(value, Real):
-                seconds = self._read_number(float(value))
+            moment = datetime.fromisoformat(text) if text[4:5] == "-" else None
+        except ValueError:
+            moment = None
+        try:
+            if moment is None:
+                seconds = self._read_spelled(text, crawled) if len(text) <= 100 else None
             else:
-                return None
+                seconds = (moment - _EPOCH).total_seconds() if moment.tzinfo else self._seconds(moment)
         except (ValueError, OverflowError):
             return None
-        return seconds if seconds and _EARLIEST < seconds < _LATEST and abs(seconds) > _DAY else None
+        return seconds if seconds and (_DAY < seconds < _LATEST or _EARLIEST < seconds < -_DAY) else None
 
     def _seconds(self, moment: datetime) -> float:
         if moment.tzinfo is None:
             moment = datetime.combine(moment, moment.time(), self._zone)
-        return moment.timestamp()
+        return (moment - _EPOCH).total_seconds()
 
     def _read_number(self, number: float) -> float | None:
-        digits = f"{number:.0f}"
+        digits = str(int(number))
         if len(digits) in (8, 12, 14) and digits.startswith(("19", "20")):  # 20240305, 202403050830
             return self._seconds(datetime.fromisoformat(f"{digits[:8]}T{digits[8:]:0<6}"))
         if 20_000 < number < 80_000:  # a spreadsheet's count of days
@@ -91,17 +87,14 @@ class TimeReader:
                 return number / scale
         return None
 
-    def _read_text_afresh(self, text: str, crawled: float | None) -> float | None:
-        if text[4:5] == "-":
-            try:
-                return self._seconds(datetime.fromisoformat(text))
-            except ValueError:
-                pass
+    def _read_spelled(self, text: str, crawled: float | None) -> float | None:
+        if text.isdecimal():
+            return self._read_number(float(text))
         text = unicodedata.normalize("NFKC", text).strip().lower()
         if re.fullmatch(r"\d+(\.\d+)?", text):
             return self._read_number(float(text))
         if match := _YEAR_FIRST.search(text):
-            return self._on(date(*map(int, match.groups())), text[match.end() :])  # type: ignore[arg-type]
+            return self._on(date(int(match[1]), int(match[2]), int(match[3])), text[match.end() :])
         if match := _YEAR_LAST.search(text):
             day = self._year_last(int(match[1]), int(match[3]), match[4])
             return self._on(day, text[match.end() :]) if day else None
@@ -126,7 +119,7 @@ class TimeReader:
 
         # "GMT+8" is ahead of Greenwich for everyone but POSIX, which dateutil follows.
         text = re.sub(r"(?:gmt|utc)(?=[+-])|\(.*\)", " ", text).upper()
-        return self._seconds(parse(text, default=datetime(1, 1, 1), tzinfos=zone))  # type: ignore[arg-type]
+        return self._seconds(parse(text, default=datetime(1, 1, 1), tzinfos=zone))
 
     def _read_relative(self, text: str, crawled: float) -> float | None:
         today = datetime.fromtimestamp(crawled, self._zone).date()
@@ -161,5 +154,5 @@ class TimeReader:
         moment = midnight + timedelta(hours=hour, minutes=minute, seconds=second)
         if offset := _OFFSET.search(text, clock.end()):
             ahead = (int(offset[2] or 0) * 3600 + int(offset[3] or 0) * 60) * (-1 if offset[1] == "-" else 1)
-            return (moment - datetime(1970, 1, 1)).total_seconds() - ahead
+            return self._seconds(moment.replace(tzinfo=UTC)) - ahead
         return self._seconds(moment)

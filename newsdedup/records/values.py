@@ -11,6 +11,7 @@ from newsdedup.records.fields import Path
 
 NOTHING = frozenset(("", "None", "none", "null", "NULL", "nan", "NaN", "NaT", "<NA>", "N/A", "#N/A", "\\N"))
 """What programs write for a missing value."""
+LONGEST_NOTHING = max(map(len, NOTHING))
 _WRAPPERS = ("$oid", "$date", "$numberLong", "rendered", "name")  # MongoDB, WordPress, NewsAPI
 
 
@@ -23,7 +24,7 @@ def first_text(record: Mapping[Any, Any], paths: tuple[Path, ...], joiner: str =
                 value = value.get(name) if isinstance(value, Mapping) else None
             value = _as_text(value, path, joiner)
         text: str = value.strip()
-        if len(text) > 4 or text not in NOTHING:
+        if len(text) > LONGEST_NOTHING or text not in NOTHING:
             return text
     return ""
 

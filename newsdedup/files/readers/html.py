@@ -5,16 +5,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from isal.isal_zlib import error as zip_error
-
 from newsdedup.errors import BadRecordError, NewsdedupError
 from newsdedup.files.batch import Batch, Row
-from newsdedup.files.source import PAGE_NAME, UNDECODED, Source
+from newsdedup.files.source import BAD_GZIP, PAGE_NAME, UNDECODED, Source
 from newsdedup.records.pages import extract
 from newsdedup.records.reading import MAX_MARKUP
 from newsdedup.settings.reading import ReadingSettings
 
 _PAGES_A_BATCH = 20
+_UNREADABLE = (BadRecordError, OSError, *BAD_GZIP)
 
 
 def read(source: Source, settings: ReadingSettings) -> Iterator[Batch]:
@@ -28,7 +27,7 @@ def read(source: Source, settings: ReadingSettings) -> Iterator[Batch]:
             try:
                 batch.records.append(_record(page))
                 batch.lines.append(number)
-            except (BadRecordError, OSError, EOFError, zip_error) as error:
+            except _UNREADABLE as error:
                 batch.bad.append(Row(page.name, number, {"id": page.name}, None, str(error)))
         yield batch
 

@@ -38,8 +38,8 @@ def _is_a_record_a_line(head: str, source: Source) -> bool:
 
 def _read_lines(source: Source) -> Iterator[Batch]:
     as_bytes = source.encoding == "utf-8" and (b"\n" in source.head or b"\r" not in source.head)
-    stream: IO[Any]
-    with source.open() if as_bytes else source.open_text() as stream:
+    stream: IO[Any] = source.open() if as_bytes else source.open_text()
+    with stream:
         first = 1
         while lines := stream.readlines(BATCH_BYTES):
             raws = lines if as_bytes else [line.encode(errors="surrogatepass") for line in lines]

@@ -72,7 +72,7 @@ def _texts(values: list[Any]) -> Any:
 
 
 def _common(one: Any, other: Any) -> Any:
-    """The type that holds both without loss. Integers among fractions become text, lest long ids be rounded."""
+    """The type that holds both. Integers among fractions become text, so that no long id is rounded."""
     if one == other or pa.types.is_null(other):
         return one
     if pa.types.is_null(one):
