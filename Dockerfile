@@ -2,7 +2,6 @@
 # docker build -t newsdedup:0.1.0-models --target models .   with torch too, for --model and the scorer
 
 FROM python:3.11-slim-bookworm AS base
-# hadolint ignore=DL3008
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends libgomp1 \
     && rm -rf /var/lib/apt/lists/* \
@@ -10,7 +9,7 @@ RUN apt-get update \
     && install -d -o newsdedup -g newsdedup /data /models
 # Numba uses its cache only on the CPU that it compiled for, and the builder's is seldom the node's.
 ENV NUMBA_CPU_NAME=generic \
-    NUMBA_CACHE_DIR=/tmp/numba \
+    NUMBA_CACHE_DIR=/opt/compiled \
     HOME=/tmp \
     PATH=/opt/venv/bin:$PATH \
     PYTHONUNBUFFERED=1
@@ -22,7 +21,7 @@ COPY newsdedup newsdedup
 COPY streams streams
 RUN python -m venv /opt/venv \
     && pip install --no-cache-dir --constraint constraints.txt .
-RUN NUMBA_CACHE_DIR=/opt/compiled newsdedup warm \
+RUN newsdedup warm \
     && chmod -R a+rX /opt/compiled
 
 FROM build AS build-models
@@ -30,8 +29,7 @@ RUN pip install --no-cache-dir --constraint constraints.txt ".[models,images]"
 
 FROM base AS runtime
 COPY --from=build /opt/compiled /opt/compiled
-# Nor does Numba read a cache that it cannot write to. This way the root file system can be read-only.
-ENTRYPOINT ["sh", "-c", "mkdir -p \"$NUMBA_CACHE_DIR\" && cp -R /opt/compiled/. \"$NUMBA_CACHE_DIR\" && exec newsdedup \"$@\"", "newsdedup"]
+ENTRYPOINT ["newsdedup"]
 CMD ["--help"]
 USER 10001:10001
 WORKDIR /data

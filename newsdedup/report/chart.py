@@ -5,7 +5,7 @@ from datetime import datetime, tzinfo
 
 from newsdedup.report.journal import Journal
 
-MOST_BARS = 96
+FEWEST_BARS, MOST_BARS = 20, 96
 _MINUTE, _HOUR, _DAY = 60, 3600, 86400
 _STEPS = {
     _MINUTE: "a minute",
@@ -18,7 +18,8 @@ _STEPS = {
     7 * _DAY: "a week",
     30 * _DAY: "30 days",
     365 * _DAY: "a year",
-    200 * 365 * _DAY: "200 years",
+    10 * 365 * _DAY: "10 years",
+    1000 * 365 * _DAY: "1,000 years",
 }
 
 
@@ -43,14 +44,15 @@ class Chart:
 
 def chart(journal: Journal, zone: tzinfo) -> Chart:
     total, timed = journal.rows("SELECT count(*), count(published) FROM verdicts")[0]
+    room = min(max(total // 5, FEWEST_BARS), MOST_BARS)  # a few articles in many bars show no shape
     if 2 * timed <= total:
-        step = -(-total // MOST_BARS) or 1
+        step = -(-total // room) or 1
         counts = _count(journal, "n", 1, total, step)
         bars = [Bar(f"no. {i * step + 1:,}", *count) for i, count in enumerate(counts)]
         return Chart("Duplicates along the input", f"{step:,} article{'s' * (step > 1)}", bars)
 
     first, last = _usual_times(journal, timed)
-    step = next(step for step in _STEPS if last - first < step * (MOST_BARS - 1))
+    step = next(step for step in _STEPS if last - first < step * (room - 1))
     local = datetime.fromtimestamp(first, zone)
     start = first - (first - local.replace(hour=0, minute=0, second=0, microsecond=0).timestamp()) % step
     pattern = "%Y-%m-%d" if step >= _DAY else "%Y-%m-%d %H:%M"

@@ -6,6 +6,7 @@ from datetime import datetime, tzinfo
 
 import msgspec
 
+from newsdedup.judge.marking import mark
 from newsdedup.records.article import Article
 from newsdedup.report.journal import Journal
 
@@ -75,14 +76,13 @@ def _pairs(journal: Journal, zone: tzinfo) -> Iterator[Pair]:
         _SAMPLE, MOST_PAIRS
     ):
         new = journal.article(n)
+        sides: tuple[Side | None, Side]
         if original is None:
             sides = None, _side(new, [(f"{new.title}\n{new.content}", "plain")], zone)
         else:
             earlier = journal.article(original)
-            sides = (
-                _side(earlier, [(f"{earlier.title}\n{earlier.content}", "shared")], zone),
-                _side(new, [(f"{new.title}\n{new.content}", "shared")], zone),
-            )
+            marked = mark(earlier, new)
+            sides = _side(earlier, marked.earlier, zone), _side(new, marked.new, zone)
         yield Pair(earlier_id[:LABEL], *sides, bool(dropped), reason, score, bool(unsure), by_model)
 
 

@@ -1,7 +1,9 @@
 import json
 import os
 import random
+import re
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -84,3 +86,15 @@ def test_mistakes_name_their_cause(tmp_path, images, monkeypatch):
     monkeypatch.delitem(sys.modules, "newsdedup.classic.images")
     status, _, err = images()
     assert status == 2 and '".[images]"' in err
+
+
+def test_the_documented_commands(tmp_path, monkeypatch, capsys):
+    page = (Path(__file__).parents[2] / "docs/methods.md").read_text()
+    plain, as_json = re.findall(r"^newsdedup (images .*)", page, re.M)
+    monkeypatch.chdir(tmp_path)
+    Path("photos").mkdir()
+    scene(0).save("photos/a.png")
+    scene(0).save("photos/b.jpg")
+    assert (main(plain.split()), capsys.readouterr().out) == (0, "photos/a.png\n  photos/b.jpg\n")
+    assert main(as_json.split()) == 0
+    assert f"`{capsys.readouterr().out.strip()}`" in page

@@ -34,7 +34,7 @@ function column(role, side) {
   const about = [side.source, side.time, side.id].filter(Boolean).join(" · ");
   const line = element("p", "about", element("b", "", role), about);
   line.title = about;
-  return element("div", "side", line, passages("h3", side.title), passages("p", side.body));
+  return element("div", role === "Earlier" ? "side earlier" : "side", line, passages("h3", side.title), passages("p", side.body));
 }
 
 function card(pair) {
@@ -88,7 +88,7 @@ function showMore() {
 function status() {
   const judged = Number($("status").dataset.judged);
   const some = view.matches.length < pairs.length ? `${count(view.matches.length)} of ` : "";
-  const sample = judged > pairs.length ? ` This page holds the closest calls among the run's ${count(judged)}.` : "";
+  const sample = judged > pairs.length ? ` The run has ${count(judged)}: this page holds and searches the closest calls.` : "";
   return `${some}${count(pairs.length)} ${pairs.length === 1 ? "pair" : "pairs"}, unsure ones first.${sample}`;
 }
 
