@@ -70,7 +70,7 @@ def reading(folder: Path) -> Iterator[None]:
 
 
 def _read_structbert(folder: Path) -> tuple[Any, Any]:
-    """StructBERT is BERT under other key names, which `from_pretrained` would skip, leaving random weights."""
+    """StructBERT is BERT under other key names, which `from_pretrained` would skip and leave random."""
     weights = {}
     for path in weight_files(folder):
         is_pickle = path.suffix == ".bin"
@@ -89,7 +89,7 @@ def _read_structbert(folder: Path) -> tuple[Any, Any]:
     config = BertConfig(**shape)
     config.num_labels = len(weights["classifier.weight"])
     with torch.device("meta"):  # Random initial weights would only be overwritten.
-        network: Any = BertForSequenceClassification(config)  # type: ignore[no-untyped-call]
+        network: Any = BertForSequenceClassification(config)
     network.bert.embeddings = type(network.bert.embeddings)(config)  # It has buffers that no file holds.
     network.load_state_dict(weights, strict=True, assign=True)
 

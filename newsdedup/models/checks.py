@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 # A text, a paraphrase of it, and something unrelated. Random weights order all of a language's
 # triples rightly once in 64 times, and then hardly by the margin.
-_TRIPLES = {
+TRIPLES = {
     "Chinese": [
         (
             "市图书馆下月起延长开放时间",
@@ -50,13 +50,13 @@ PUBLISHED_LOGITS = (-1.2855, 1.4926)
 def check_paraphrases(model: "Model") -> str:
     """What the model scored in a language that it passes in. Raises NewsdedupError if there is none."""
     seen = []
-    for language, triples in _TRIPLES.items():
+    for language, triples in TRIPLES.items():
         alike = model.score([(text, paraphrase) for text, paraphrase, _ in triples])
         unlike = model.score([(text, unrelated) for text, _, unrelated in triples])
         gaps = [a - b for a, b in zip(alike, unlike, strict=True)]
         seen.append(
-            f"in {language}, {sum(gap > 0 for gap in gaps)} of {len(gaps)} paraphrases score above an unrelated "
-            f"text ({sum(alike) / len(gaps):.2f} against {sum(unlike) / len(gaps):.2f} on average)"
+            f"in {language}, {sum(gap > 0 for gap in gaps)} of {len(gaps)} paraphrases score above an "
+            f"unrelated text ({sum(alike) / len(gaps):.2f} against {sum(unlike) / len(gaps):.2f} on average)"
         )
         if min(gaps) > 0 and sum(gaps) / len(gaps) > _MARGIN:
             return seen[-1]

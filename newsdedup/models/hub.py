@@ -19,6 +19,7 @@ PRESETS = {
     "structbert-tiny": "iic/nlp_structbert_sentence-similarity_chinese-tiny",
 }
 _ON_MODELSCOPE = ("modelscope:", "iic/", "damo/")
+_ORIGIN = "origin.txt"
 _SMALL_FILES = ["*.json", "*.txt", "*.model"]
 _WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
 
@@ -41,10 +42,22 @@ def locate(name: str, cache: str | None = None) -> Path:
 def download(name: str, cache: str | None, out: str) -> None:
     """Copies a model's files into a folder that loads with no network and no cache."""
     with new_folder(out) as folder:
-        hidden = shutil.ignore_patterns(".*")
-        shutil.copytree(
-            locate(name, cache), folder, ignore=hidden, copy_function=shutil.copyfile, dirs_exist_ok=True
-        )
+        source = locate(name, cache)
+        for path in sorted(source.rglob("*")):
+            inside = path.relative_to(source)
+            if path.is_file() and not any(part.startswith(".") for part in inside.parts):
+                (folder / inside).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(path, folder / inside)
+        (folder / _ORIGIN).write_text(origin(name), encoding="utf-8")
+
+
+def origin(name: str) -> str:
+    """The hub id behind a preset, or behind a folder that `download` made."""
+    if name.lower() in PRESETS:
+        return PRESETS[name.lower()]
+    if (note := Path(name).expanduser() / _ORIGIN).is_file():
+        return note.read_text(encoding="utf-8").strip()
+    return short_name(name).removeprefix("modelscope:")
 
 
 @contextmanager

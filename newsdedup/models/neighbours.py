@@ -9,7 +9,8 @@ from newsdedup.models import needs_extra
 
 EXACT_UP_TO = 50_000
 """Up to here, comparing with every vector costs less than embedding one article on a CPU."""
-_SPARE = 12  # Fetched beyond k, so that ties and rounding are settled here and not by the graph.
+_SPARE = 12  # Fetched beyond k, so that ties and rounding are settled here and not by the library.
+_MOST_TIED, _ROUNDING = 500, 1e-5
 
 
 class Neighbours:
@@ -53,12 +54,18 @@ class Neighbours:
         similarities = np.full((len(queries), k), -1, np.float32)
         if not len(self) or not len(queries):
             return numbers, similarities
-        found = self._index.search(queries, k + _SPARE, exact=len(self) <= self._exact_up_to)
-        for row, matches in enumerate([found] if len(queries) == 1 else found):
-            keys = matches.keys
-            exact = cosines(queries[row], np.stack(self._index.get(keys, np.float16)))
-            best = np.lexsort((keys, -exact))[:k]
-            numbers[row, : len(best)], similarities[row, : len(best)] = keys[best], exact[best]
+        rows, fetched = np.arange(len(queries)), k + _SPARE
+        while len(rows):
+            found = self._index.search(queries[rows], fetched, exact=len(self) <= self._exact_up_to)
+            tied = []
+            for row, matches in zip(rows, [found] if len(rows) == 1 else found, strict=True):
+                keys = matches.keys
+                exact = cosines(queries[row], np.stack(self._index.get(keys, np.float16)))
+                best = np.lexsort((keys, -exact))[:k]
+                numbers[row, : len(best)], similarities[row, : len(best)] = keys[best], exact[best]
+                if len(keys) == fetched < _MOST_TIED and exact[best[-1]] - exact.min() < _ROUNDING:
+                    tied.append(row)
+            rows, fetched = np.array(tied), fetched * 8
         return numbers, similarities
 
 

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from newsdedup.settings.loader import duration, one_of, positive, probability, setting
+from newsdedup.settings.service import address
 
 
 def _device(text: str) -> str:
@@ -16,13 +17,6 @@ def _token(text: str) -> str:
     if not re.fullmatch(r"[!-~]+", token := text.strip()):
         raise ValueError("a token is ASCII letters, digits and punctuation, without spaces")
     return token
-
-
-def _address(text: str) -> str:
-    match = re.fullmatch(r"\S+:(\d{1,5})", text.strip())
-    if not match or int(match[1]) > 65535:
-        raise ValueError(f"{text!r} is not HOST:PORT, such as 127.0.0.1:8500")
-    return match[0]
 
 
 @dataclass(frozen=True)
@@ -66,7 +60,7 @@ class ModelSettings:
 class ScorerSettings:
     """The scorer service."""
 
-    scorer_http: str = setting("127.0.0.1:8500", "where to listen", parse=_address, metavar="HOST:PORT")
+    scorer_http: str = setting("127.0.0.1:8500", "where to listen", parse=address, metavar="HOST:PORT")
     scorer_queue: int = setting(
         8192, "the pairs that may wait before callers are told to retry", parse=positive, metavar="PAIRS"
     )

@@ -1,0 +1,49 @@
+"""Labelled pairs to fine-tune on, as the model will see them in use."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from newsdedup.errors import BadRecordError, NewsdedupError
+from newsdedup.files import read_records
+from newsdedup.models.pairs import Pair, clip
+from newsdedup.models.passages import lead, passages
+from newsdedup.records.article import Article
+from newsdedup.records.reading import ArticleReader
+from newsdedup.settings.reading import ReadingSettings
+
+_SAME = ("1", "1.0", "true", "yes", "duplicate", "copy", "rewrite", "相似", "重复", "是")
+_NOT_SAME = ("0", "0.0", "false", "no", "unique", "update", "different", "不相似", "不重复", "否")
+_UNLABELLED = ("", "either")
+
+
+@dataclass(frozen=True)
+class Example:
+    pair: Pair
+    same: bool
+    story: str
+    """Equal for pairs about one earlier article."""
+
+    @classmethod
+    def of(cls, earlier: Article, new: Article, same: bool) -> "Example":
+        first, second = passages(earlier, new)
+        return cls((clip(first), clip(second)), same, clip(lead(earlier)))
+
+
+def read_pairs(paths: Sequence[str], settings: ReadingSettings) -> Iterator[Example]:
+    """From tables with the columns `a` (the earlier text, or a whole record), `b` and `label`."""
+    reader = ArticleReader(settings)
+    for row in read_records(paths, settings, column="label"):
+        try:
+            if row.error:
+                raise BadRecordError(row.error)
+            cells = {str(name).strip().lower(): value for name, value in row.record.items()}
+            label = "" if cells.get("label") is None else str(cells["label"]).strip().lower()
+            if label in _UNLABELLED:
+                continue
+            if label not in _SAME + _NOT_SAME:
+                raise BadRecordError(f"the label {label!r} is not 1, 0, copy, rewrite, update or different")
+            if not {"a", "b"} <= cells.keys():
+                raise BadRecordError("a pair needs the columns a, b and label; for articles, give --labels")
+            yield Example.of(reader.read(cells["a"]), reader.read(cells["b"]), label in _SAME)
+        except BadRecordError as error:
+            raise NewsdedupError(f"{row.origin}: {error}") from None
