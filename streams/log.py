@@ -1,6 +1,7 @@
 """The records of the internal log, which carries articles from intake to the deciders in one order."""
 
-import zlib
+import hashlib
+from functools import lru_cache
 
 import msgspec
 
@@ -52,5 +53,7 @@ def decode(value: bytes | None) -> Piece:
     )
 
 
+@lru_cache(4096)
 def shard_of(scope: str, shards: int) -> int:
-    return zlib.crc32(scope.encode()) % shards
+    """Part of the format: a scope's state stays in its shard for ever."""
+    return int.from_bytes(hashlib.sha256(scope.encode()).digest()[:8]) % shards

@@ -10,9 +10,9 @@ _REPEAT_SECONDS = 30
 
 
 class _Json(logging.Formatter):
-    def __init__(self, secret: str | None) -> None:
+    def __init__(self, secrets: list[str]) -> None:
         super().__init__()
-        self._secret = json.dumps(secret, ensure_ascii=False)[1:-1] if secret else None
+        self._secrets = secrets
 
     def format(self, record: logging.LogRecord) -> str:
         entry = {
@@ -23,8 +23,15 @@ class _Json(logging.Formatter):
         } | {name: value for name, value in vars(record).items() if name not in _STANDARD}
         if record.exc_info:
             entry["traceback"] = self.formatException(record.exc_info)
-        line = json.dumps(entry, ensure_ascii=False, default=str)
-        return line.replace(self._secret, "***") if self._secret else line
+        return json.dumps({name: self._masked(value) for name, value in entry.items()}, ensure_ascii=False)
+
+    def _masked(self, value: object) -> object:
+        if isinstance(value, int | float):
+            return value
+        text = str(value)
+        for secret in self._secrets:
+            text = text.replace(secret, "***")
+        return text
 
 
 class _Repeats(logging.Filter):
@@ -44,9 +51,9 @@ class _Repeats(logging.Filter):
         return True
 
 
-def set_up(level: str, secret: str | None) -> None:
+def set_up(level: str, *secrets: str | None) -> None:
     handler = logging.StreamHandler()
-    handler.setFormatter(_Json(secret))
+    handler.setFormatter(_Json([secret for secret in secrets if secret]))
     handler.addFilter(_Repeats())
     logging.basicConfig(level=level.upper(), handlers=[handler], force=True)
     logging.captureWarnings(True)

@@ -12,7 +12,13 @@ from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
 from aiokafka import AIOKafkaConsumer, ConsumerRecord, OffsetAndMetadata, TopicPartition
-from aiokafka.errors import CommitFailedError, IllegalStateError, KafkaError, OffsetOutOfRangeError
+from aiokafka.errors import (
+    CommitFailedError,
+    IllegalStateError,
+    KafkaError,
+    NoOffsetForPartitionError,
+    OffsetOutOfRangeError,
+)
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -50,14 +56,15 @@ class Source:
 
     async def fetch(self, cursors: Mapping[TopicPartition, int], limit: int) -> list[Run]:
         """Up to `limit` records, after a short wait for the first. A rebalance makes it return no runs."""
+        cursors = dict(cursors)
         try:
-            return await self._call(self._fetch(dict(cursors), limit))
+            return await self._call(self._fetch(cursors, limit))
         except OffsetOutOfRangeError as error:
-            [(tp, cursor)] = error.args[0].items()
+            [tp] = error.args[0]
             first, end = await self.bounds(tp)
-            if first <= cursor <= end:
+            if first <= cursors[tp] <= end:
                 return []
-            raise OutOfRangeError(tp, cursor, first, end) from None
+            raise OutOfRangeError(tp, cursors[tp], first, end) from None
 
     async def bounds(self, tp: TopicPartition) -> tuple[int, int]:
         first = await self._call(self._consumer.beginning_offsets([tp]))
@@ -103,7 +110,8 @@ class Source:
                 consumer.seek(tp, cursors[tp])
 
         records: dict[TopicPartition, list[ConsumerRecord]] = defaultdict(list)
-        with suppress(TimeoutError):  # `getmany` waits out a rebalance, however long
+        # `getmany` waits out a rebalance, however long, and then has no positions.
+        with suppress(TimeoutError, NoOffsetForPartitionError):
             async with asyncio.timeout(2):
                 await self._gather(assignment, cursors, limit, records)
         if not assignment.active:

@@ -53,10 +53,11 @@ class Takeover:
             if shard not in decider.assignment.active or claim.tenure != decider.tenure:
                 del self._claims[shard]
         for shard in decider.assignment.active - decider.shards.keys() - self._claims.keys():
-            started, tenure = time.monotonic(), decider.tenure
-            if not (decider.joined and shard in decider.assignment.active):
-                return
-            writer = await asyncio.to_thread(Writer, self._context, self._store, shard)
+            async with decider.turn:  # a rebalance waits for this, lest a late claim fence the next owner
+                started, tenure = time.monotonic(), decider.tenure
+                if not (decider.joined and shard in decider.assignment.active):
+                    return
+                writer = await asyncio.to_thread(Writer, self._context, self._store, shard)
             if self._store.next_offset(shard) >= writer.barrier:
                 self._discard(shard)
             self._claims[shard] = _Claim(writer, started, tenure)

@@ -21,5 +21,5 @@ def main(flags: argparse.Namespace) -> int:
     from streams.service import run_and_exit, serve
 
     config = Config.load(flags)
-    logs.set_up(config.service.log_level, config.kafka.sasl_password)
+    logs.set_up(config.service.log_level, config.kafka.sasl_password, config.models.scorer_token)
     run_and_exit(serve(config))

@@ -7,8 +7,7 @@ import pytest
 from tests.kafka import Broker, why_unavailable
 from tests.shared import require
 
-# Lets tests send far-future timestamps, and see compaction within seconds.
-TEST_CONFIG = {"log.message.timestamp.after.max.ms": 2**63 - 1, "log.cleaner.backoff.ms": 500}
+TEST_CONFIG = {"log.cleaner.backoff.ms": 500}  # so that tests see compaction within seconds
 
 
 @pytest.fixture(scope="session")

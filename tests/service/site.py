@@ -1,0 +1,248 @@
+"""One namespace on a real broker, with its worker processes and all that they have put out."""
+
+import json
+import os
+import random
+import signal
+import subprocess
+import sys
+import time
+import urllib.error
+import urllib.request
+import uuid
+from pathlib import Path
+
+from confluent_kafka import OFFSET_BEGINNING, Consumer, Producer, TopicPartition
+from confluent_kafka.admin import AdminClient, AlterConfigOpType, ConfigEntry, ConfigResource
+from prometheus_client.parser import text_string_to_metric_families
+
+from newsdedup.settings.service import KafkaSettings, TopicSettings
+from streams.cluster import Cluster
+from streams.config import Names
+from tests.kafka import free_port
+
+ROOT = Path(__file__).resolve().parents[2]
+PATIENCE = 120
+SESSION = "6s" if os.environ.get("KAFKA_BOOTSTRAP") else "3s"  # brokers usually allow no less than 6 s
+
+
+def wait_for(condition, what, timeout=PATIENCE):
+    deadline = time.monotonic() + timeout
+    while not (result := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"waited {timeout} s for {what}")
+        time.sleep(0.05)
+    return result
+
+
+def story(number, length=120, **fields):
+    """Invented news that shares nothing with any other number's."""
+    letters = "".join(map(chr, random.Random(number).choices(range(0x4E00, 0x6000), k=length)))
+    return {"id": f"s{number}", "title": letters[:12], "content": letters[12:] + "。"} | fields
+
+
+class Worker:
+    """A `newsdedup serve` process. With `trapped`, `trap` can stop it at a chosen step."""
+
+    def __init__(self, site, name, flags, trapped=False, env=None):
+        self.data_dir, self.log = site.folder / name, site.folder / f"{name}.log"
+        self._trap = site.folder / f"{name}.trap"
+        self._env = os.environ | {"TRAP_FILE": str(self._trap)} | (env or {})
+        program = "tests.service.faults.trapped" if trapped else "newsdedup"
+        self._command = [sys.executable, "-m", program, "serve", "--data-dir", self.data_dir, *site.flags]
+        self.flags = [str(flag) for flag in flags]
+        self.start()
+
+    def start(self):
+        self._http = f"127.0.0.1:{free_port()}"
+        command = [*self._command, "--http", self._http, *self.flags]
+        with self.log.open("ab") as log:
+            self.process = subprocess.Popen(command, stdout=log, stderr=log, cwd=ROOT, env=self._env)
+        return self
+
+    def trap(self, step, action="kill"):
+        self._trap.with_suffix(".new").write_text(f"{step} {action}")
+        self._trap.with_suffix(".new").rename(self._trap)
+
+    @property
+    def sprung(self):
+        return not self._trap.exists()
+
+    @property
+    def running(self):
+        return self.process.poll() is None
+
+    def get(self, path):
+        """The status and the body; None if it does not answer."""
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        try:
+            with opener.open(f"http://{self._http}{path}", timeout=10) as response:
+                return response.status, response.read().decode()
+        except urllib.error.HTTPError as error:
+            return error.code, error.read().decode()
+        except OSError:
+            return None, ""
+
+    def wait_ready(self, timeout=PATIENCE):
+        wait_for(lambda: not self.running or self.get("/ready")[0] == 200, "a worker to be ready", timeout)
+        assert self.running, self.log.read_text()
+        return self
+
+    def metric(self, name, **labels):
+        families = text_string_to_metric_families(self.get("/metrics")[1])
+        samples = [sample for family in families for sample in family.samples if sample.name == name]
+        return sum(sample.value for sample in samples if labels.items() <= sample.labels.items())
+
+    def stop(self, how=signal.SIGTERM):
+        self.process.send_signal(how)
+        return self.process.wait(PATIENCE)
+
+    def kill(self):
+        self.stop(signal.SIGKILL)
+
+    def refusal(self):
+        """Waits for it to give up, and returns the reason that it logged."""
+        assert self.process.wait(PATIENCE) == 2, self.log.read_text()
+        entries = map(json.loads, self.log.read_text().splitlines())
+        return [entry["message"] for entry in entries if entry["level"] == "critical"][-1]
+
+
+class Site:
+    def __init__(self, broker, folder, partitions=1, shards=None, session_timeout=SESSION):
+        self.broker, self.folder, self.workers, self._outcomes = broker, Path(folder), [], []
+        self.topics = TopicSettings(namespace=f"test-{uuid.uuid4().hex[:8]}", partitions=1)
+        self.names = Names.of(self.topics)
+        self.flags = ["--broker", broker, "--namespace", self.topics.namespace]
+        self.flags += ["--session-timeout", session_timeout]
+        self.client = {"bootstrap.servers": broker, "log_level": 0, "reconnect.backoff.max.ms": 500}
+        self.admin, self.cluster = AdminClient(self.client), Cluster(KafkaSettings(broker=broker))
+        self.cluster.connect()
+        self._make_raw(partitions)
+        self.cluster.prepare(self.topics, shards)
+        self._reader = self.consumer()
+        self._reader.assign(
+            [TopicPartition(name, 0, OFFSET_BEGINNING) for name in self.names.outputs.values()]
+        )
+
+    def start(self, *flags, name=None, **options):
+        self.workers.append(Worker(self, name or f"worker-{len(self.workers)}", flags, **options))
+        return self.workers[-1]
+
+    def producer(self, **options):
+        roomy = {"enable.idempotence": True, "message.max.bytes": 64 << 20, "linger.ms": 2}
+        return Producer(self.client | roomy | options)
+
+    def consumer(self, group="tests", **options):
+        basics = {"group.id": group, "enable.auto.commit": False, "fetch.wait.max.ms": 50}
+        return Consumer(self.client | basics | {"fetch.queue.backoff.ms": 10} | options)
+
+    def send(self, *records, producer=None, at=None, **options):
+        """Publishes dicts, bytes or None, at the Kafka timestamp `at`, and waits until the broker has them."""
+        producer, errors = self._producer if producer is None else producer, []
+        for record in records:
+            value = json.dumps(record, ensure_ascii=False).encode() if isinstance(record, dict) else record
+            where = {"key": uuid.uuid4().bytes, "timestamp": int((at or 0) * 1000)} | options
+            while len(producer) > 20_000:
+                producer.poll(0.05)
+            producer.produce(
+                self.names.raw, value, on_delivery=lambda error, _: errors.append(error), **where
+            )
+        assert producer.flush(PATIENCE) == 0
+        assert not any(errors), set(errors)
+
+    def messages(self):
+        """The committed output messages that have come since the last call."""
+        return [message for message in self._reader.consume(10_000, 0.01) if not message.error()]
+
+    def outcomes(self, count=0):
+        """Every committed output record so far, once there are `count`."""
+
+        def enough():
+            while messages := self.messages():
+                self._outcomes += [
+                    json.loads(m.value()) | {"_topic": m.topic(), "_key": m.key()} for m in messages
+                ]
+            return len(self._outcomes) >= count
+
+        wait_for(enough, f"{count} outcomes")
+        return self._outcomes
+
+    def verdict(self, record, **options):
+        """Sends one record to a service with no backlog, and returns its `dedup`."""
+        before = len(self.outcomes())
+        self.send(record, **options)
+        return self.outcomes(before + 1)[before]["dedup"]
+
+    def settled(self, timeout=PATIENCE):
+        """Every outcome, once both groups have finished all that is now in their topics."""
+        for topic, group in (
+            (self.names.raw, self.names.intake_group),
+            (self.names.log, self.names.decider_group),
+        ):
+            consumer, ends = self.consumer(group), self.ends(topic)
+
+            def finished(consumer=consumer, ends=ends):
+                committed = consumer.committed(ends, PATIENCE)
+                return all(
+                    max(done.offset, 0) >= end.offset for done, end in zip(committed, ends, strict=True)
+                )
+
+            wait_for(finished, f"{group} to finish", timeout)
+            consumer.close()
+        total = sum(len(self.read(topic)) for topic in self.names.outputs.values())
+        return self.outcomes(total)
+
+    def ends(self, topic):
+        tps = [TopicPartition(topic, number) for number in range(self.cluster.find(topic).partitions)]
+        return [
+            TopicPartition(topic, tp.partition, self._reader.get_watermark_offsets(tp, 60)[1]) for tp in tps
+        ]
+
+    def read(self, topic):
+        """All the committed messages that a topic now holds."""
+        consumer, messages = self.consumer(**{"enable.partition.eof": True}), []
+        left = {tp.partition for tp in self.ends(topic)}
+        consumer.assign([TopicPartition(topic, number, OFFSET_BEGINNING) for number in left])
+        while left:
+            for message in consumer.consume(10_000, 0.02):
+                left.discard(message.partition()) if message.error() else messages.append(message)
+        consumer.close()
+        return messages
+
+    def configure(self, topic, config):
+        entries = [
+            ConfigEntry(k, str(v), incremental_operation=AlterConfigOpType.SET) for k, v in config.items()
+        ]
+        resource = ConfigResource("topic", topic, incremental_configs=entries)
+        self.admin.incremental_alter_configs([resource])[resource].result()
+
+        def applied():
+            now = self.admin.describe_configs([resource])[resource].result()
+            return all(now[key].value == str(value) for key, value in config.items())
+
+        wait_for(applied, "a topic's new settings")
+
+    def delete_topic(self, topic):
+        self.cluster.delete([topic])
+        wait_for(lambda: not self.cluster.find(topic), "a topic to go")
+
+    def delete_records(self, topic):
+        for future in self.admin.delete_records(self.ends(topic)).values():
+            future.result()
+
+    def remake_raw(self, partitions):
+        self.delete_topic(self.names.raw)
+        self._make_raw(partitions)
+
+    def _make_raw(self, partitions):
+        self.cluster.ensure(self.names.raw, partitions)
+        self._producer = self.producer()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        for worker in self.workers:
+            worker.kill()
+        self._reader.close()
+        self.cluster.delete([topic for topic in self.names.topics if self.cluster.find(topic)])

@@ -1,0 +1,102 @@
+"""`publish`, `demo` and `make kafka`, run as a user runs them."""
+
+import json
+import re
+import subprocess
+import sys
+
+from newsdedup.settings.service import KafkaSettings
+from streams.cluster import Cluster
+from tests.kafka import free_port, why_unavailable
+from tests.service.site import ROOT, story
+from tests.shared import require
+
+SAMPLE = [
+    "new",
+    "exact",
+    "copy",
+    "exact",
+    "copy",
+    "rewrite",
+    "new",
+    "update",
+    "new",
+    "different",
+    "unreadable",
+]
+
+
+def newsdedup(*arguments, cwd=ROOT):
+    command = [sys.executable, "-m", "newsdedup", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, cwd=cwd, timeout=300)
+
+
+def reasons(output):
+    return [reason.replace("excerpt", "copy") for reason in re.findall(r"^ +([a-z]+)[ :]", output, re.M)]
+
+
+def test_the_demo_needs_no_broker_and_leaves_no_files(compiled, tmp_path):
+    result = newsdedup("demo", cwd=tmp_path)
+    assert (result.returncode, result.stderr, reasons(result.stdout)) == (0, "", SAMPLE)
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_demo_on_a_real_broker_removes_its_topics(site):
+    result = newsdedup("demo", "--broker", site.broker)
+    assert (result.returncode, reasons(result.stdout)) == (0, SAMPLE)
+    namespace = re.search(r"namespace (\S+)\.", result.stdout)[1]
+    assert not [name for name in site.admin.list_topics(timeout=60).topics if name.startswith(namespace)]
+
+
+def test_publish_keeps_the_order_and_the_bytes_unless_asked_to_spread(new_site, tmp_path):
+    site, lines = new_site(partitions=3), [json.dumps(story(number)).encode() for number in range(30)]
+    (tmp_path / "a.jsonl").write_bytes(b"\n".join(lines))
+    (tmp_path / "b.csv").write_text("标题,正文\n涨停,今日涨停\n", encoding="gb18030")
+    assert newsdedup("publish", tmp_path / "a.jsonl", tmp_path / "b.csv", *site.flags[:4]).returncode == 0
+    *same, from_csv = [message.value() for message in site.read(site.names.raw)]
+    assert (same, json.loads(from_csv)) == (lines, {"标题": "涨停", "正文": "今日涨停"})
+    assert newsdedup("publish", tmp_path / "a.jsonl", "--spread", *site.flags[:4]).returncode == 0
+    assert [end.offset for end in site.ends(site.names.raw)] == [41, 10, 10]
+
+
+def test_publish_names_bad_rows_and_sends_the_rest(site, tmp_path):
+    site.configure(site.names.raw, {"max.message.bytes": 600_000})
+    path = tmp_path / "a.jsonl"
+    path.write_text(
+        "\n".join([json.dumps(story(1)), "{cut", json.dumps(story(2, 150_000)), json.dumps(story(3))])
+    )
+    result = newsdedup("publish", path, *site.flags[:4])
+    assert result.returncode == 1
+    assert "line 2: the record is not valid JSON" in result.stderr and "line 3: not sent" in result.stderr
+    assert len(site.read(site.names.raw)) == 3
+    result = newsdedup("publish", path, tmp_path / "missing.csv", *site.flags[:4])
+    assert (result.returncode, len(site.read(site.names.raw))) == (2, 3)
+
+
+def test_serve_makes_the_topics_that_it_lacks(site):
+    for topic in site.names.topics:
+        site.delete_topic(topic)
+    site.start("--partitions", 3, "--shards", 2).wait_ready()
+    assert [site.cluster.find(topic).partitions for topic in site.names.topics] == [3, 3, 3, 3, 2, 2]
+
+
+def test_settings_that_cannot_work_are_named():
+    assert "--broker" in newsdedup("serve").stderr
+    assert "HOST:PORT" in newsdedup("serve", "--broker", "localhost").stderr
+    result = newsdedup(
+        "publish", "-", "--broker", f"127.0.0.1:{free_port()}", "--unique-topic", "raw-articles"
+    )
+    assert (result.returncode, "two uses" in result.stderr) == (2, True)
+
+
+def test_make_kafka_serves_until_it_is_stopped():
+    require(not why_unavailable(), why_unavailable())
+    port = free_port()
+    command = [sys.executable, "-m", "tests.kafka", "--port", str(port)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=ROOT) as process:
+        try:
+            assert "ready" in process.stdout.readline()
+            assert Cluster(KafkaSettings(broker=f"127.0.0.1:{port}")).ensure("any", 2).partitions == 2
+        finally:
+            process.terminate()
+    assert process.returncode == 0
