@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --python .venv --constraint constraints.txt
+
+.PHONY: setup demo test lint kafka pins
+
+setup: .venv/core ## builds .venv, with newsdedup at .venv/bin/newsdedup
+
+demo: setup ## streams an invented sample through the real service
+	$(BIN)/newsdedup demo
+
+test: .venv/all ## runs every test; installs torch
+	$(BIN)/newsdedup warm
+	$(BIN)/pytest --numprocesses 3 --dist loadgroup -ra $(TESTS)
+
+lint: .venv/all
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+kafka: setup ## a real Apache Kafka on 127.0.0.1:9092; needs Java 17 and Maven
+	$(BIN)/python -m tests.kafka
+
+pins: $(BIN)/uv ## pins what pyproject.toml has gained; to upgrade, delete constraints.txt first
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate \
+		pyproject.toml --output-file constraints.txt
+
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet uv
+
+.venv/core: pyproject.toml constraints.txt | $(BIN)/uv
+	$(INSTALL) --editable .
+	touch $@
+
+.venv/all: .venv/core
+	$(INSTALL) --editable '.[models,images,dev]'
+	touch $@
