@@ -1,4 +1,4 @@
-"""Trains the stand-in for StructBERT that docs/models.md measures: python benchmarks/stand_in.py NEWS OUT
+"""Trains the stand-in for StructBERT that docs/models.md measures: python -m benchmarks.stand_in NEWS OUT
 
 NEWS is a folder with streams/, labels/ and pairs/. The third of the labels that is set aside is never
 trained on, nor is any pair with one of its articles. paraphrases.tsv is invented and model-written.
@@ -7,7 +7,6 @@ trained on, nor is any pair with one of its articles. paraphrases.tsv is invente
 import argparse
 import csv
 import gzip
-import hashlib
 import itertools
 import json
 import random
@@ -17,18 +16,15 @@ from pathlib import Path
 
 from sklearn.feature_extraction.text import TfidfVectorizer
 
+from benchmarks.model_stage import is_set_aside
 from newsdedup.cli.main import main as newsdedup
+from newsdedup.training.labels import DROP
 
 ROOT = Path(__file__).resolve().parents[1]
 STREAMS = ("wires", "rss", "portal", "chinanews", "spun", "headlines")
-DROP = ("copy", "rewrite")
 RECIPE = (
     "--model google-bert/bert-base-chinese --layers 4 --epochs 2 --learning-rate 1e-4 --batch-tokens 2048"
 )
-
-
-def is_set_aside(name):
-    return int.from_bytes(hashlib.sha256(name.encode()).digest()[:8], "big") % 3 == 0
 
 
 def records(path):
