@@ -25,13 +25,13 @@ _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wra
 
 
 def kernel(function: F) -> F:
-    """Compiles a function for other kernels to call."""
-    return cast(F, numba.njit(**_OPTIONS)(function))
+    """Compiles a function that only other kernels can call; from Python, use `entry(f.py_func)`."""
+    return cast(F, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
 def inline(function: F) -> F:
     """A kernel that runs once per character or key, where a call would cost more than the work."""
-    return cast(F, numba.njit(forceinline=True, **_OPTIONS)(function))
+    return cast(F, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
 def entry(function: F) -> F:

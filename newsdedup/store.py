@@ -8,7 +8,7 @@ from them at start-up, so a release or a setting that cleans or sketches differe
 """
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import msgspec
 
@@ -18,7 +18,7 @@ from newsdedup.records.article import Article
 
 FORMAT = 1
 _HEADER, _PAGE = b"header", b"page"
-_PAGE_BYTES = 200_000  # Faust pays per record, so articles share one; a longer article gets its own
+_PAGE_BYTES = 300_000  # Faust pays per record, so articles share one; a longer article gets its own
 
 
 class Header(msgspec.Struct):
@@ -66,7 +66,7 @@ class Ledger:
     def write(self, kept: Page, forgotten: int) -> None:
         """Appends `kept`, then drops the `forgotten` oldest articles, in one write to the store."""
         changes: dict[bytes, bytes | None] = {}
-        for start, stop in _page_bounds(kept.articles):
+        for start, stop in _page_bounds(kept):
             page = Page(kept.articles[start:stop], kept.times[start:stop], kept.groups[start:stop])
             changes[_page_key(self._next)] = msgspec.msgpack.encode(page)
             self._pages.append(self._next)
@@ -111,13 +111,14 @@ def _page_key(first: int) -> bytes:
     return _PAGE + first.to_bytes(8)
 
 
-def _page_bounds(articles: Sequence[Article]) -> Iterator[tuple[int, int]]:
+def _page_bounds(kept: Page) -> Iterator[tuple[int, int]]:
     start = size = 0
-    for i, article in enumerate(articles):
-        weight = 3 * (len(article.title) + len(article.content)) + len(article.embedding) + 200
+    for i, (article, group) in enumerate(zip(kept.articles, kept.groups, strict=True)):
+        strings = article.id, article.title, article.content, article.source, article.scope, group
+        weight = 4 * sum(map(len, strings)) + len(article.embedding) + 50
         if size and size + weight > _PAGE_BYTES:
             yield start, i
             start, size = i, 0
         size += weight
     if size:
-        yield start, len(articles)
+        yield start, len(kept.articles)

@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import structs
 
 from newsdedup.judge import probe
-from newsdedup.judge.features import NAMES
+from newsdedup.judge.features import GLANCE, NAMES
 from newsdedup.judge.method import JudgeMethod
 from newsdedup.judge.trees import Judge, forest
 from newsdedup.records.article import Article
@@ -20,7 +20,7 @@ from newsdedup.training.labels import DROP, Label
 from training import corpus
 from training.transforms import Transformer
 
-THRESHOLD = 0.75  # where a wrong drop costs three times a leak
+THRESHOLD = 0.65  # where a wrong drop costs three times a leak
 TRANSFORMED = {"wires": 900, "rss": 700, "portal": 600, "chinanews": 400, "headlines": 900, "reuters": 300}
 TRANSFORMED_WEIGHT = 0.15
 INVENTED_WEIGHT = 0.7
@@ -32,7 +32,7 @@ Examples = dict[str, list[Example]]
 def gather(news: Path) -> Examples:
     """Boilerplate is counted over kept articles, so a first, rough judge decides which those are."""
     no_trees = forest([], [], [])
-    method = JudgeMethod(EngineSettings(), judge=Judge(no_trees, no_trees, THRESHOLD))
+    method = JudgeMethod(EngineSettings(), judge=Judge(no_trees, no_trees, no_trees, THRESHOLD))
     invented = list(_out_of_context(method, _invented(), INVENTED_WEIGHT))
     rough = list(invented)
     scored = articles_of([label for stream in corpus.SCORED for label in corpus.scored_labels(news, stream)])
@@ -61,13 +61,35 @@ def train(examples: Sequence[Example], trees: int = 320, **settings: object) -> 
     weights = np.array([example.weight for example in examples])
     # Many sources give no time and no name, and the judge must not mind.
     hidden = np.random.default_rng(0).random((2, len(examples))) < 0.15
-    evidence[hidden[0] & (evidence[:, NAMES.index("minutes_apart")] < 600), NAMES.index("minutes_apart")] = -1
-    evidence[hidden[1], NAMES.index("same_source")] = -1
-    settings = {"learning_rate": 20 / trees, "monotone_constraints": monotone()} | settings
-    duplicate = fit(evidence, np.isin(labels, DROP), weights, trees, **settings)
-    known = labels != "keep"
-    same_story = fit(evidence[known], labels[known] != "different", weights[known], 64, learning_rate=0.15)
-    return Judge(duplicate, same_story, THRESHOLD)
+    minutes, same_source = NAMES.index("glance.minutes_apart"), NAMES.index("glance.same_source")
+    evidence[hidden[0] & (evidence[:, minutes] < 600), minutes] = -1
+    evidence[hidden[1], same_source] = -1
+    glances, drops, known = evidence[:, : len(GLANCE)], np.isin(labels, DROP), labels != "keep"
+    screen = fit(
+        glances,
+        drops,
+        weights,
+        32,
+        learning_rate=0.25,
+        feature_fraction=0.8,
+        monotone_constraints=monotone(len(GLANCE)),
+    )
+    duplicate = fit(
+        evidence,
+        drops,
+        weights,
+        trees,
+        **{"learning_rate": 20 / trees, "monotone_constraints": monotone()} | settings,
+    )
+    same_story = fit(
+        glances[known],
+        labels[known] != "different",
+        weights[known],
+        32,
+        learning_rate=0.2,
+        feature_fraction=0.8,
+    )
+    return Judge(screen, duplicate, same_story, THRESHOLD)
 
 
 def _invented() -> Iterator[Pair]:

@@ -4,16 +4,17 @@ import numpy as np
 
 from newsdedup.compiled import Array, Record, inline, kernel
 from newsdedup.index import buckets
+from newsdedup.index.lanes import prefetch
 from newsdedup.index.sketch import MOST_KEYS, SHORTEST_SENTENCE, Sketches, sentence_key
 from newsdedup.index.window import Kept, in_reach, row_of
 from newsdedup.text.token import SENTENCE, STOCK, end_of
 
-MOST_CANDIDATES = 4
+MOST_CANDIDATES = 6
 BALLOT = np.dtype([("number", "u4"), ("votes", "u4")])
 _ONE_VOTE = 60
 _WEIGHTS = (0, 60, 42, 32, 25, 20, 10)  # by the size of the bucket; whole numbers add up alike in any order
 _SAME_TEXT = 1000 * _ONE_VOTE
-_FEWEST_VOTES, _SHARE_OF_BEST = 2.5 * _ONE_VOTE, 0.4
+_FEWEST_VOTES, _SHARE_OF_BEST = 1.2 * _ONE_VOTE, 0.25
 
 
 def ballots() -> tuple[Array, Array]:
@@ -54,9 +55,9 @@ def elect(kept: Kept, batch: Sketches, n: int, time: float, box: Array, used: Ar
         slots[best], running = slots[running - 1], running - 1
         if votes < fewest:
             break
-        if is_current(kept, number, sketch.scope, time, found):
-            out[elected], elected = number, elected + 1
-            fewest = max(fewest, _SHARE_OF_BEST * (votes % _SAME_TEXT))
+        prefetch(kept.rows, number - kept.tally[0].row_base)
+        out[elected], elected = number, elected + 1
+        fewest = max(fewest, _SHARE_OF_BEST * (votes % _SAME_TEXT))
     return elected
 
 

@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from newsdedup.compiled import Array, entry, inline, kernel, mix
+from newsdedup.compiled import Array, Record, entry, inline, kernel, mix
+from newsdedup.index.outline import HASHES, LONGEST, PARTS, outline
 from newsdedup.records.article import Article
 from newsdedup.text.asides import clean
 from newsdedup.text.characters import character_table
@@ -24,7 +25,7 @@ SHORTEST_SENTENCE = 8
 MOST_KEYS = 2048
 _SHORT = 32  # tokens, up to which pairs of tokens are shingles too
 _LEAD = 30  # tokens after the head, all of whose shingles are looked up
-_FIRST_SENTENCES, _LAST_SENTENCES = 3, 5
+_FIRST_SENTENCES, _LAST_SENTENCES, _FIGURES = 3, 5, 6
 _ALL = 1 << 32
 
 SKETCH = np.dtype(
@@ -33,7 +34,8 @@ SKETCH = np.dtype(
         ("id_length", "i4"),
         ("title_length", "i4"),
         ("length", "i4"),  # of title and content
-        ("tokens", "i4"),
+        ("outline", "i8"),  # where it starts in the batch's outlines
+        ("parts", "u2", PARTS),  # and the sizes of its parts
         ("scope", "u4"),
         ("source", "u4"),  # 0 if unknown
         ("id_key", "u4"),
@@ -51,6 +53,7 @@ class Sketches(NamedTuple):
     rows: Array
     text: Array
     keys: Array
+    outlines: Array
 
 
 def sketch(articles: Sequence[Article]) -> Sketches:
@@ -60,78 +63,86 @@ def sketch(articles: Sequence[Article]) -> Sketches:
     rows["published"] = [article.published for article in articles]
     longest = max((len(article.title) + len(article.content) for article in articles), default=0)
     keys = np.empty(min(3 * len(text), 400 * len(articles) + len(text) // 8) + 2 * MOST_KEYS, np.uint32)
-    tokens, spare = np.empty(2 * longest, TOKEN), np.empty(4 * MOST_KEYS, np.uint32)
-    _sketch_all(character_table(), text, bounds, rows, keys, tokens, spare)
-    return Sketches(rows, text, keys)
+    tokens, spare = np.empty(longest + 1, TOKEN), np.empty(3 * LONGEST, np.uint32)
+    batch = Sketches(rows, text, keys, np.empty(2 * len(text) + 1, np.uint16))
+    _sketch_all(character_table(), bounds, batch, tokens, spare, np.zeros(HASHES, np.uint8))
+    return batch
 
 
 @inline
 def sentence_key(tokens: Array, start: int, stop: int, scope: int) -> int:
     key = 0
-    for i in range(start, stop):
-        if not tokens[i].marks & ASIDE:
-            key = (key * 0x01000193 + tokens[i].code) & 0xFFFFFFFF
+    for token in tokens[start:stop]:
+        key = key if token.marks & ASIDE else key * 33 + token.code & 0xFFFFFFFF
     return mix(key, scope) | 1
 
 
 @inline
 def _string_key(text: Array, start: int, stop: int) -> int:
     key = 0
-    for i in range(start, stop):
-        key = mix(key, text[i] + 1)
+    for unit in text[start:stop]:
+        key = key * 0x01000193 + unit + 1 & 0xFFFFFFFF
     return key
 
 
 @entry
 def _sketch_all(
-    table: Array, text: Array, bounds: Array, rows: Array, keys: Array, tokens: Array, spare: Array
+    table: Array, bounds: Array, batch: Sketches, scratch: Array, spare: Array, seen: Array
 ) -> None:
-    used = 0
-    for n in range(len(rows)):
-        row, at = rows[n], bounds[5 * n : 5 * n + 6]
+    text, keys, outlines = batch.text, 0, 0
+    for n in range(len(batch.rows)):
+        row, at = batch.rows[n], bounds[5 * n : 5 * n + 6]
         row.scope, row.source = _string_key(text, at[0], at[1]), _string_key(text, at[1], at[2])
         row.id_key = mix(row.scope, _string_key(text, at[2], at[3])) | 1
         row.text, row.id_length = at[2], at[3] - at[2]
         row.title_length, row.length = at[4] - at[3], at[5] - at[3]
-        row.tokens = clean(table, text[at[3] : at[5]], row.title_length, tokens)
-        row.text_key = sentence_key(tokens, 0, row.tokens, row.scope + 1)
-        room = min(MOST_KEYS, 3 * row.tokens + 2, 400 + row.tokens // 8)
-        row.keys = used
-        row.filed, row.looked_up = _choose_keys(
-            tokens[: row.tokens], row.scope, keys[used : used + room], spare
-        )
-        used += row.looked_up
+        tokens = scratch[: clean(table, text[at[3] : at[5]], row.title_length, scratch)]
+        head = head_end(tokens) if len(tokens) else 0
+        row.keys, row.outline = keys, outlines
+        room = min(MOST_KEYS, 3 * len(tokens) + 2, 400 + len(tokens) // 8)
+        _choose_keys(tokens, head, row, batch.keys[keys : keys + room], spare)
+        keys += row.looked_up
+        outlines += outline(tokens, head, seen, spare, batch.outlines[outlines:], row.parts)
 
 
 @kernel
-def _choose_keys(tokens: Array, scope: int, keys: Array, spare: Array) -> tuple[int, int]:
-    """Writes the keys to file, then those only to look up. Returns the first count and the total."""
-    size, head = max(len(tokens), 1), head_end(tokens) if len(tokens) else 0
+def _choose_keys(tokens: Array, head: int, row: Record, keys: Array, spare: Array) -> None:
+    """Writes the keys to file, then those only to look up."""
+    size, scope = max(len(tokens), 1), row.scope
     file_below = _ALL * max(FILED, min(size // 64, 400)) // size
     look_below = max(_ALL * LOOKED_UP // size, 2 * file_below)
     head_below = max(_ALL * FILED_FROM_HEAD // max(head, 1), file_below)
     chosen, others = spare[:MOST_KEYS], spare[MOST_KEYS : 2 * MOST_KEYS]
     filed, rest = _sentence_keys(tokens, scope, chosen), 0
-    previous, before = 0, 0
+    previous = before = previous_marks = figures = whole = 0
     for i in range(len(tokens)):
-        token = tokens[i]
-        if token.marks & ASIDE:
+        code, marks = tokens[i].code, tokens[i].marks
+        if marks & ASIDE:
             continue
         # A word or a specific figure says as much as two ideographs.
-        double = previous * 0x01000193 + token.code & 0xFFFFFFFF
-        wide = (token.marks | tokens[max(i - 1, 0)].marks) & (WORD | SPECIFIC)
-        key = mix(double, scope if wide else scope ^ before) | 1
-        if key < (head_below if i < head else file_below):
-            chosen[filed], filed = key, min(filed + 1, MOST_KEYS - 2)
-        elif key < look_below or i < head + _LEAD:
-            others[rest], rest = key, min(rest + 1, MOST_KEYS - 1)
+        double = previous * 0x01000193 + code & 0xFFFFFFFF
+        key = mix(double, scope if (marks | previous_marks) & (WORD | SPECIFIC) else scope ^ before) | 1
+        # Written to both lists and counted in at most one, which spares a branch that is hard to predict.
+        chosen[np.uint64(filed)] = others[np.uint64(rest)] = _spread(key)
+        is_filed = key < (head_below if i < head else file_below)
+        filed = min(filed + is_filed, MOST_KEYS - 4)
+        rest = min(rest + ((not is_filed) & ((key < look_below) | (i < head + _LEAD))), MOST_KEYS - 1)
+        if marks & SPECIFIC and figures < _FIGURES:  # they outlive any rewrite
+            chosen[filed], filed, figures = mix(code, ~scope & 0xFFFFFFFF) | 1, filed + 1, figures + 1
         if size <= _SHORT:
             chosen[filed], filed = mix(double, scope) | 1, filed + 1
-        previous, before = token.code, previous
-    seen = spare[2 * MOST_KEYS : 2 * MOST_KEYS + (512 if filed + rest < 256 else 2 * MOST_KEYS)]
+        previous, before, previous_marks, whole = code, previous, marks, whole * 31 + key & 0xFFFFFFFF
+    seen = spare[2 * MOST_KEYS : 2 * MOST_KEYS + (1024 if filed + rest < 400 else 4 * MOST_KEYS)]
     seen[:] = 0
-    filed = _append_unseen(chosen[:filed], seen, keys, 0)
-    return filed, _append_unseen(others[:rest], seen, keys, filed)
+    row.text_key = mix(whole, scope) | 1
+    row.filed = _append_unseen(chosen[:filed], seen, keys, 0)
+    row.looked_up = _append_unseen(others[:rest], seen, keys, row.filed)
+
+
+@inline
+def _spread(small: int) -> int:
+    """The smallest hashes would all crowd into the first buckets."""
+    return small * 0x9E3779B1 & 0xFFFFFFFF
 
 
 @inline

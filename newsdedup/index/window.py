@@ -11,6 +11,7 @@ import numpy as np
 from newsdedup.compiled import Array, Record, entry, inline, kernel
 from newsdedup.index import buckets
 from newsdedup.index.lanes import LANES
+from newsdedup.index.outline import PARTS
 from newsdedup.index.sketch import Sketches
 from newsdedup.records.article import Article
 from newsdedup.text.packing import unpack
@@ -23,6 +24,7 @@ ROW = np.dtype(
         ("id_length", "i4"),
         ("title_length", "i4"),
         ("length", "i4"),
+        ("parts", "u2", PARTS),  # the sizes of its outline, which follows its text
         ("scope", "u4"),
         ("source", "u4"),
         ("id_key", "u4"),
@@ -131,7 +133,7 @@ def _shortage(kept: Kept, sketches: Array, longest_so_far: int) -> tuple[int, in
     tally, text, keys, longest = kept.tally[0], 0, 0, 0
     tally.journalled = 0
     for sketch in sketches:
-        text += sketch.id_length + sketch.length
+        text += sketch.id_length + sketch.length + outline_size(sketch)
         keys, longest = keys + sketch.filed + 2, max(longest, sketch.length)
     if tally.next - tally.row_base + len(sketches) > len(kept.rows):
         return _ROWS, len(sketches)
@@ -147,6 +149,11 @@ def _shortage(kept: Kept, sketches: Array, longest_so_far: int) -> tuple[int, in
 @inline
 def row_of(kept: Kept, number: int) -> Record:
     return kept.rows[number - kept.tally[0].row_base]
+
+
+@inline
+def outline_size(about: Record) -> int:
+    return int(about.parts[0] + about.parts[1] + about.parts[2] + about.parts[3])
 
 
 @inline
@@ -170,15 +177,24 @@ def keep(kept: Kept, batch: Sketches, n: int, time: float) -> None:
         sketch.id_key,
         tally.arrivals,
     )
-    size = sketch.id_length + sketch.length
-    source, target = batch.text[sketch.text :], kept.text[tally.text_end - tally.text_base :]
-    for i in range(size):
-        target[i] = source[i]
+    for part in range(PARTS):
+        row.parts[part] = sketch.parts[part]
+    _append(kept, batch.text[sketch.text :], sketch.id_length + sketch.length)
+    _append(kept, batch.outlines[sketch.outline :], outline_size(sketch))
     for key in batch.keys[sketch.keys : sketch.keys + sketch.filed]:
         _file(kept, key)
     _file(kept, sketch.id_key)
     _file(kept, sketch.text_key)
-    tally.next, tally.text_end = tally.next + 1, tally.text_end + size
+    tally.next += 1
+
+
+@inline
+def _append(kept: Kept, source: Array, size: int) -> None:
+    tally = kept.tally[0]
+    target = kept.text[tally.text_end - tally.text_base :]
+    for i in range(size):
+        target[i] = source[i]
+    tally.text_end += size
 
 
 @inline

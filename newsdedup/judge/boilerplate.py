@@ -27,7 +27,7 @@ def mark_noise(tokens: Array, cues: Array) -> None:
             i += max(length(cue), 1)
         while first < stop and not tokens[first].marks & CLAUSE:
             first -= 1
-        if weight >= _STRONG and stop - start <= _LONGEST_HEADING and start > body + 40:
+        if weight >= _STRONG and stop - start <= _LONGEST_HEADING and start > body + 15:
             if length(longest_word(cues, tokens, start, stop)) == 4 == stop - start:
                 stop = len(tokens)
         if (weight >= _STRONG and weight * _TOKENS_PER_CUE >= stop - start) or stop > end_of(

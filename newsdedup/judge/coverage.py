@@ -7,6 +7,7 @@ from newsdedup.text.token import ASIDE, CLAUSE, NOISE, SENTENCE, STOCK, WORD, co
 LEAD = 60
 """Tokens after the head that count as the lead."""
 FURNITURE = ASIDE | NOISE | STOCK
+_SLACK = 4
 
 
 @inline
@@ -105,7 +106,7 @@ def weigh_sentences(tokens: Array, head: int, side: Record) -> None:
     side.first_new = -1
     while start < len(tokens):
         stop = end_of(tokens, start, SENTENCE)
-        size = touched = verbatim = clause = clause_touched = 0
+        size = touched = verbatim = clause = clause_touched = clauses = 0
         for i in range(start, stop):
             if not tokens[i].marks & (FURNITURE if i >= head else ASIDE):
                 run = reach(tokens[i])
@@ -115,6 +116,7 @@ def weigh_sentences(tokens: Array, head: int, side: Record) -> None:
                     verbatim + (run >= 8),
                 )
             if i + 1 == stop or tokens[i + 1].marks & CLAUSE:
+                clauses += clause >= 4
                 side.new_clauses += clause if clause >= 5 and clause_touched < 0.3 * clause else 0
                 size, touched, clause, clause_touched = size + clause, touched + clause_touched, 0, 0
         if size >= 10 and start >= head:
@@ -124,7 +126,23 @@ def weigh_sentences(tokens: Array, head: int, side: Record) -> None:
                 copied, side.new_before_shared = copied + size, new
             elif touched < 0.45 * size and verbatim < 0.25 * size:
                 side.first_new = side.first_new if new else start - head
+                side.new_in_full_sentences += size * (clauses > 1)
                 new, side.new_sentences = new + size, side.new_sentences + 1
         start = stop
     side.new_after_shared, side.new_share = new - side.new_before_shared, share(new, total)
     side.new_beside_copied = share(min(new, 4 * copied), total)
+
+
+@kernel
+def weigh_insertions(tokens: Array, pair: Record) -> None:
+    """Rewording replaces a passage by one about as long. An added fact makes the gap grow."""
+    gap, expected = 0, 0
+    for token in tokens:
+        if reach(token) < 4:
+            gap += token.marks & FURNITURE == 0
+            continue
+        if gap > _SLACK and 0 <= token.where - expected < gap - _SLACK:
+            extra = gap - (token.where - expected)
+            pair.inserted, pair.longest_insert = pair.inserted + extra, max(pair.longest_insert, extra)
+        gap, expected = 0, token.where + 1
+    pair.inserted += max(gap - _SLACK, 0)

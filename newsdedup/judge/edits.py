@@ -145,7 +145,9 @@ def _classify(new: Array, i: int, j: int, old: Array, k: int, l: int, count: Rec
                 old, y + 1
             )
         elif not rounds(new[x], old[y]):
-            count.figure += 0.3 if rounds(old[y], new[x]) else 1.0
+            count.figure += 0.3 if rounds(old[y], new[x]) or new[x].run >= 2 else 1.0
+            change = abs(new[x].value - old[y].value) / max(abs(new[x].value), abs(old[y].value), 1e-9)
+            count.largest_change = max(count.largest_change, change)
     if reversals(new_poles, old_poles):
         count.polarity += 1
     elif new_negations % 2 != old_negations % 2 and max(j - i, l - k) <= 5:

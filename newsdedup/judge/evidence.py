@@ -7,21 +7,22 @@ import numpy as np
 from newsdedup.compiled import Array, Record, inline, kernel
 from newsdedup.judge.alignment import align, chain, common, heads_for
 from newsdedup.judge.boilerplate import mark_noise
-from newsdedup.judge.coverage import share, weigh_coverage, weigh_sentences, weigh_title
+from newsdedup.judge.coverage import share, weigh_coverage, weigh_insertions, weigh_sentences, weigh_title
 from newsdedup.judge.edits import MOST_SWAPS, weigh_edits
 from newsdedup.judge.facts import cut_words, poles, reversals, weigh_figures, weigh_words
-from newsdedup.judge.features import EDITS, NAMES, PAIR, SIDE
+from newsdedup.judge.features import EDITS, GLANCE, NAMES, PAIR, SIDE
 from newsdedup.text.asides import clean, dateline_day
 from newsdedup.text.characters import character_table
 from newsdedup.text.lexicon import cue_lexicon
 from newsdedup.text.token import ASIDE, LACKING, NOISE, TOKEN, head_end
 
 NEW, EARLIER = 0, 1
+_GLANCED = len(GLANCE)
 _LONGEST_HEAD = 62  # compared as the bits of one integer
 
 
 class Desk(NamedTuple):
-    """Tables and scratch for comparing two articles. The three kinds of record are views of `evidence`."""
+    """Tables and scratch for comparing two articles. The four kinds of record are views of `evidence`."""
 
     characters: Array
     lexicon: Array
@@ -31,6 +32,7 @@ class Desk(NamedTuple):
     sizes: Array
     swaps: Array
     evidence: Array
+    glance: Array
     sides: Array
     edits: Array
     pair: Array
@@ -39,10 +41,10 @@ class Desk(NamedTuple):
 def make_desk(lexicon: Array, longest: int) -> Desk:
     """A desk for articles of up to `longest` characters."""
     evidence = np.zeros(len(NAMES), np.float32)
-    sides, edits, pair = np.split(evidence, [2 * len(SIDE), 2 * len(SIDE) + 2 * len(EDITS)])
+    glance, sides, edits, pair = np.split(evidence, np.cumsum([len(GLANCE), 2 * len(SIDE), 2 * len(EDITS)]))
     tokens, heads = np.empty((2, longest + 1), TOKEN), np.empty((2, 8 * longest + 512), np.int32)
     scratch = tokens, heads, np.zeros(2, np.int64), np.empty(MOST_SWAPS, np.int64)
-    views = evidence, sides.view(SIDE), edits.view(EDITS), pair.view(PAIR)
+    views = evidence, glance.view(GLANCE), sides.view(SIDE), edits.view(EDITS), pair.view(PAIR)
     return Desk(character_table(), lexicon, cue_lexicon(), *scratch, *views)
 
 
@@ -71,9 +73,9 @@ def is_same_text(desk: Desk) -> bool:
 
 
 @kernel
-def gather(desk: Desk, seconds_apart: float, same_source: int) -> None:
-    """Fills `desk.evidence` for the two articles on the desk."""
-    desk.evidence[:] = 0
+def gather(desk: Desk, published: float) -> None:
+    """Fills `desk.evidence`, but for the glance. `published` is the earlier article's time, or NaN."""
+    desk.evidence[_GLANCED:] = 0
     new, old = desk.tokens[NEW, : desk.sizes[NEW]], desk.tokens[EARLIER, : desk.sizes[EARLIER]]
     new_heads, old_heads = desk.heads[NEW, : heads_for(len(new))], desk.heads[EARLIER, : heads_for(len(old))]
     new_head, old_head = head_end(new), head_end(old)
@@ -81,6 +83,8 @@ def gather(desk: Desk, seconds_apart: float, same_source: int) -> None:
         token.marks &= ~(NOISE | LACKING)
     _weigh_side(desk, new, new_head, new_heads, old, old_heads, desk.sides[NEW])
     _weigh_side(desk, old, old_head, old_heads, new, new_heads, desk.sides[EARLIER])
+    weigh_figures(new, new_head, old, published, desk.sides[NEW])
+    weigh_figures(old, old_head, new, published, desk.sides[EARLIER])
 
     new_poles, old_poles = poles(new, False), poles(old, False)
     desk.sides[NEW].poles_reversed = reversals(poles(new, True), poles(old, True))
@@ -90,8 +94,7 @@ def gather(desk: Desk, seconds_apart: float, same_source: int) -> None:
     pair.heads_opposed = reversals(poles(new[:new_head], True), poles(old[:old_head], False))
     pair.in_order = weigh_edits(new, new_head, new_heads, old, old_heads, desk.edits, desk.swaps)
     pair.size_ratio = share(desk.sides[NEW].size, desk.sides[EARLIER].size)
-    pair.minutes_apart = -1 if np.isnan(seconds_apart) else abs(seconds_apart) / 60
-    pair.same_source = same_source
+    weigh_insertions(new, pair)
     pair.datelines_differ = datelines_differ(desk)
     _compare_heads(new[:new_head], old[:old_head], pair)
 
@@ -111,7 +114,6 @@ def _weigh_side(
     weigh_coverage(tokens, head, side)
     weigh_title(tokens, heads, side)
     weigh_sentences(tokens, head, side)
-    weigh_figures(tokens, head, other, side)
     cut_words(tokens, head, desk.lexicon)
     weigh_words(tokens, head, heads, other, other_heads, side)
 

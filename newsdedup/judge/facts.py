@@ -1,5 +1,7 @@
 """Evidence from facts: the figures, names and rare words of an article that the other one lacks."""
 
+import numpy as np
+
 from newsdedup.compiled import Array, Record, inline, kernel
 from newsdedup.judge.alignment import first_of, first_pair, longest_match
 from newsdedup.judge.coverage import FURNITURE, lead_end, share
@@ -29,7 +31,7 @@ _ROUNDED, _REFINED = 1, 2
 
 
 @kernel
-def weigh_figures(tokens: Array, head: int, other: Array, side: Record) -> None:
+def weigh_figures(tokens: Array, head: int, other: Array, published: float, side: Record) -> None:
     lead, tries = lead_end(tokens, head), 0
     for i in range(len(tokens)):
         token = tokens[i]
@@ -40,6 +42,8 @@ def weigh_figures(tokens: Array, head: int, other: Array, side: Record) -> None:
         if token.run >= 2 or (token.run and not is_date):
             side.specific_shared += specific
             side.figures_moved += token.run == 1 and not specific
+            continue
+        if is_date and _is_of_the_day(token.value, code_at(tokens, i + 1), published):
             continue
         tries += 1
         nearly = 0 if is_date or tries > _MOST_ROUNDINGS else _nearest(token, other)
@@ -58,6 +62,27 @@ def weigh_figures(tokens: Array, head: int, other: Array, side: Record) -> None:
             side.lead_figures_lacking += weight * (head <= i < lead)
         side.head_figures_lacking += i < head
     side.figures_lacking_share = share(side.figures_lacking, side.figures)
+
+
+@inline
+def _is_of_the_day(value: float, unit: int, published: float) -> bool:
+    """An article says "today" where another writes the date. Any zone's date will do."""
+    if np.isnan(published):
+        return False
+    for hours in (-12, 12):
+        # Years start in March here, which puts the leap day last.
+        days = int((published + hours * 3600) // 86400) + 25508
+        years = (4 * days + 3) // 1461
+        day_of_year = days - 1461 * years // 4
+        months = (5 * day_of_year + 2) // 153
+        year, month, day = (
+            1900 + years + (months >= 10),
+            (months + 2) % 12 + 1,
+            day_of_year - (153 * months + 2) // 5 + 1,
+        )
+        if (unit, value) in ((ord("年"), float(year)), (ord("月"), float(month)), (ord("日"), float(day))):
+            return True
+    return False
 
 
 @inline

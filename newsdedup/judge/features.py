@@ -34,6 +34,7 @@ _SIDE = {
     "first_new": 0,  # where the first one starts, in tokens into the body
     "worst_sentence": -1,
     "new_clauses": -1,  # tokens
+    "new_in_full_sentences": -1,  # their tokens again, but for fragments such as captions and links
     "new_beside_copied": -1,  # the share of the sentences that are either copied or new, and not reworded
     # Boilerplate
     "noise_share": 0,
@@ -78,11 +79,30 @@ _SIDE = {
 }
 # Small edits in place, between stretches that both articles have: in the head, and anywhere.
 _EDITS = dict.fromkeys(("figure", "date", "name", "polarity", "negation", "content", "moved", "swapped"), -1)
-_EDITS["wording"] = 0
+_EDITS |= {"wording": 0, "largest_change": -1}  # of a figure, as a share of it
+# What the outlines show: pairs of tokens, as counts ("lacking") or as shares ("shared").
+_GLANCE = {
+    "size": 0,
+    "size_ratio": 0,
+    "shared": 1,
+    "lacking": -1,
+    "head_shared": 1,
+    "heads_shared": 1,
+    "rare_shared": 1,
+    "rare_lacking": -1,
+    "figures_shared": 1,
+    "figures_lacking": -1,
+    "earlier_shared": 0,
+    "earlier_head_shared": 0,
+    "earlier_rare_shared": 0,
+    "earlier_figures_lacking": 0,
+    "minutes_apart": 0,  # -1 if unknown
+    "same_source": 0,  # -1 if unknown
+}
 _PAIR = {
     "size_ratio": 0,
-    "minutes_apart": -1,  # -1 if unknown
-    "same_source": 0,  # -1 if unknown
+    "inserted": -1,  # tokens by which the gaps between common stretches are longer than in the earlier one
+    "longest_insert": -1,
     "datelines_differ": -1,
     "heads_in_common": 1,  # their longest common subsequence, as a share of the new head
     "heads_distance": 0,  # tokens to delete and insert to turn one into the other
@@ -91,12 +111,14 @@ _PAIR = {
     "in_order": 0,  # the share of the common stretches that follow each other in both
 }
 
+GLANCE = np.dtype([(name, "f4") for name in _GLANCE])
 SIDE = np.dtype([(name, "f4") for name in _SIDE])
 EDITS = np.dtype([(name, "f4") for name in _EDITS])
 PAIR = np.dtype([(name, "f4") for name in _PAIR])
 
 DIRECTIONS = (
-    {f"new.{name}": sign for name, sign in _SIDE.items()}
+    {f"glance.{name}": sign for name, sign in _GLANCE.items()}
+    | {f"new.{name}": sign for name, sign in _SIDE.items()}
     | {f"earlier.{name}": 0 for name in _SIDE}
     | {f"{place}_edits.{name}": sign for place in ("head", "all") for name, sign in _EDITS.items()}
     | _PAIR

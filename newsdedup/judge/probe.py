@@ -6,6 +6,7 @@ from newsdedup.index.sketch import Sketches, sketch
 from newsdedup.index.window import Kept
 from newsdedup.judge.evidence import EARLIER, NEW, Desk
 from newsdedup.judge.method import JudgeMethod
+from newsdedup.judge.screen import glance, spread_out
 from newsdedup.judge.settle import Bench, gather_in_context, lay_out_sketch
 from newsdedup.records.article import Article
 
@@ -33,6 +34,9 @@ def _elect(kept: Kept, bench: Bench, batch: Sketches) -> int:
 @entry
 def _gather(kept: Kept, desk: Desk, bench: Bench, batch: Sketches, number: int) -> None:
     new, earlier = batch.rows[NEW], batch.rows[EARLIER]
+    spread_out(bench.spread, batch.outlines, new.parts, False)
+    glance(bench.spread, new, earlier, batch.outlines[earlier.outline :], desk.glance[0])
+    spread_out(bench.spread, batch.outlines, new.parts, True)
     lay_out_sketch(desk, NEW, new, batch.text)
     lay_out_sketch(desk, EARLIER, earlier, batch.text)
     gather_in_context(kept, desk, bench, new, earlier, number, new.published)

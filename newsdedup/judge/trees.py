@@ -56,6 +56,9 @@ def probability(trees: Forest, evidence: Array, nodes: Array) -> float:
     return float(1 / (1 + np.exp(-total)))
 
 
+_Flat = tuple[list[int], list[float], list[float]]
+
+
 class _Version(msgspec.Struct):
     format: int
 
@@ -64,16 +67,19 @@ class _File(_Version):
     features: list[str]
     threshold: float
     model_threshold: float | None
-    duplicate: tuple[list[int], list[float], list[float]]
-    same_story: tuple[list[int], list[float], list[float]]
+    screen: _Flat
+    duplicate: _Flat
+    same_story: _Flat
 
 
 @dataclass(frozen=True)
 class Judge:
+    screen: Forest
+    """At a glance: could it be a duplicate?"""
     duplicate: Forest
     """Does the earlier article already say all that the new one does?"""
     same_story: Forest
-    """If not, does the new one follow it up?"""
+    """At a glance: if it is none, does the new article follow the earlier one up?"""
     threshold: float
     model_threshold: float | None = None
 
@@ -86,19 +92,21 @@ class Judge:
                 raise ValueError(f"it has format {version}, from a later release")
             file = msgspec.json.decode(data, type=_File)
             places = np.array([NAMES.index(name) for name in file.features])
-            forests = [forest(places[f], *rest) for f, *rest in (file.duplicate, file.same_story)]
+            forests = [
+                forest(places[f], *rest) for f, *rest in (file.screen, file.duplicate, file.same_story)
+            ]
             if any(len({len(part) for part in trees}) > 1 for trees in forests):
                 raise ValueError("its trees are incomplete")
         except (OSError, ValueError, IndexError) as error:
             raise NewsdedupError(f"cannot read the judge {path}: {error}") from None
-        return cls(forests[0], forests[1], file.threshold, file.model_threshold)
+        return cls(forests[0], forests[1], forests[2], file.threshold, file.model_threshold)
 
     def save(self, path: str | Path) -> None:
-        def flat(trees: Forest) -> tuple[list[int], list[float], list[float]]:
+        def flat(trees: Forest) -> _Flat:
             # Through text, so that a float32 is written with no more digits than it has.
             thresholds, leaves = (part.astype(str).astype(float).ravel().tolist() for part in trees[1:])
             return trees.features.ravel().tolist(), thresholds, leaves
 
-        forests = flat(self.duplicate), flat(self.same_story)
+        forests = flat(self.screen), flat(self.duplicate), flat(self.same_story)
         file = _File(FORMAT, list(NAMES), self.threshold, self.model_threshold, *forests)
         Path(path).write_bytes(msgspec.json.encode(file) + b"\n")

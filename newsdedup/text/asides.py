@@ -30,6 +30,8 @@ def clean(table: Array, text: Array, title_length: int, tokens: Array) -> int:
     body = title_end(tokens)
     _mark_repeated_title(tokens, body)
     _mark_dateline(tokens, body)
+    if body > 2 and tokens[0].marks & FIGURE and tokens[1].code == ord("版") and tokens[2].marks & CLAUSE:
+        mark_all(tokens, 0, 2, ASIDE)  # the page of a printed paper
     i = body
     while i < count:
         stop = i

@@ -6,6 +6,8 @@ from functools import cache
 import numpy as np
 
 from newsdedup.compiled import Array, cached_table, inline
+from newsdedup.text.frequencies import commonest_characters
+from newsdedup.text.token import RARE
 
 # An IDEOGRAPH is a token by itself; LETTERs join into words.
 IDEOGRAPH, NUMERAL, DIGIT, LETTER, CAPITAL, SPACE, NEWLINE, PAUSE, STOP, OPEN, CLOSE, SYMBOL = range(12)
@@ -26,7 +28,7 @@ _EMOJI_SURROGATES = range(0xD83C, 0xD83F)
 
 @cache
 def character_table() -> Array:
-    """For each UTF-16 unit: its folded form, its kind << 16, and its value or power of ten << 24."""
+    """For each UTF-16 unit: its folded form, its kind << 16, RARE << 6, and its value or power of ten << 24."""
     return cached_table("characters", _build)
 
 
@@ -38,7 +40,7 @@ def folded(table: Array, text: Array, i: int) -> int:
 
 @inline
 def kind_at(table: Array, text: Array, i: int) -> int:
-    return table[text[np.uint64(i)]] >> 16 & 0xFF if i < len(text) else NEWLINE
+    return table[text[np.uint64(i)]] >> 16 & 0xF if i < len(text) else NEWLINE
 
 
 @inline
@@ -50,6 +52,7 @@ def _build() -> Array:
     import opencc
 
     simplify = opencc.OpenCC("t2s").convert
+    common = commonest_characters(1000)
     table = np.zeros(0x10000, np.uint32)
     for unit in range(0x10000):
         if 0xD800 <= unit < 0xE000:  # halves of rare ideographs count as tokens; emoji are skipped whole
@@ -60,7 +63,8 @@ def _build() -> Array:
         char = _single(simplify(char), char) if "\u3400" <= char <= "\u9fff" else _SIGNS.get(char, char)
         kind = _kind(char, plain)
         value = unicodedata.decimal(char, 0) or _NUMERALS.get(char, 0) or _MULTIPLIERS.get(char, 0)
-        table[unit] = ord(char) | kind << 16 | value << 24
+        is_rare = kind == IDEOGRAPH and char not in common
+        table[unit] = ord(char) | kind << 16 | RARE * is_rare << 6 | value << 24
     return table
 
 

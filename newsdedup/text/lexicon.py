@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +11,7 @@ from newsdedup.compiled import Array, cached_table, entry, inline, mix
 from newsdedup.errors import NewsdedupError
 from newsdedup.text import vocabulary
 from newsdedup.text.characters import character_table
+from newsdedup.text.frequencies import jieba_words
 from newsdedup.text.packing import pack
 from newsdedup.text.token import TOKEN
 from newsdedup.text.tokenizer import tokenize
@@ -82,15 +82,11 @@ def _general() -> Array:
 
 
 def _general_words() -> dict[str, int]:
-    spec = find_spec("jieba")  # importing it would take longer than reading its dictionary
-    assert spec and spec.origin
-    rows = [line.split() for line in Path(spec.origin).with_name("dict.txt").read_text("utf-8").splitlines()]
-    total = sum(int(row[1]) for row in rows)
+    total = sum(count for _, count, _ in jieba_words())
     words = {
-        word: min(RAREST, round(math.log(total / int(count)) - 2))
-        | _ROLES.get(tag[:2], _ROLES.get(tag[0], 0))
-        for word, count, tag in rows
-        if len(word) <= 4 and int(count) >= _RAREST_COUNT and (tag != "m" or len(word) == 1)
+        word: min(RAREST, round(math.log(total / count) - 2)) | _ROLES.get(tag[:2], _ROLES.get(tag[0], 0))
+        for word, count, tag in jieba_words()
+        if len(word) <= 4 and count >= _RAREST_COUNT and (tag != "m" or len(word) == 1)
     }
     poles = {
         word: 2 + 2 * scale + end

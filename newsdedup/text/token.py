@@ -35,6 +35,7 @@ DATE = 1 << 10  # a figure that is part of a date or a time
 SOFT = 1 << 11  # a numeral that may be part of a word, like the 一 of 一起
 SPECIFIC = 1 << 12  # a figure of three digits or more
 LACKING = 1 << 13  # a figure that the other article does not support
+RARE = 1 << 14  # an uncommon ideograph, or a long word
 
 
 @inline

@@ -1,5 +1,7 @@
 """Cleans an article into tokens. Punctuation, spaces, URLs and mail addresses leave only marks."""
 
+import numpy as np
+
 from newsdedup.compiled import Array, inline, kernel, mix
 from newsdedup.text.characters import (
     CAPITAL,
@@ -17,7 +19,17 @@ from newsdedup.text.characters import (
     kind_at,
 )
 from newsdedup.text.figures import read_figure
-from newsdedup.text.token import BRACKETED, CAPITALISED, CLAUSE, FIGURE, FIRST_HASH, SENTENCE, TITLE, WORD
+from newsdedup.text.token import (
+    BRACKETED,
+    CAPITALISED,
+    CLAUSE,
+    FIGURE,
+    FIRST_HASH,
+    RARE,
+    SENTENCE,
+    TITLE,
+    WORD,
+)
 
 _LONGEST_BRACKET = 120
 _BREAK = CLAUSE | SENTENCE
@@ -39,13 +51,14 @@ def tokenize(table: Array, text: Array, title_length: int, tokens: Array) -> int
 def _tokenize(table: Array, text: Array, i: int, lasting: int, tokens: Array, count: int) -> int:
     pending, bracket_ends = _BREAK, 0
     while i < len(text):
-        about = table[text[i]]
-        kind = about >> 16 & 0xFF
+        about = table[text[np.uint64(i)]]
+        kind = about >> 16 & 0xF
         if kind <= CAPITAL:
-            token = tokens[count]
+            token = tokens[np.uint64(count)]
             token.start, token.marks = i, pending | lasting | BRACKETED * (i < bracket_ends)
             if kind == IDEOGRAPH:
                 token.code = about & 0xFFFF
+                token.marks |= about >> 6 & RARE
                 i += 1
             elif kind <= DIGIT:
                 i = read_figure(table, text, i, token)
@@ -56,7 +69,7 @@ def _tokenize(table: Array, text: Array, i: int, lasting: int, tokens: Array, co
                     i = address_ends
                     continue
                 token.code, i = _read_word(table, text, i)
-                token.marks |= WORD | CAPITALISED * (kind == CAPITAL)
+                token.marks |= WORD | CAPITALISED * (kind == CAPITAL) | RARE * (i > token.start + 5)
             count, pending = count + 1, 0
             continue
         spaced = count > 0 and tokens[count - 1].marks & (WORD | FIGURE) != 0

@@ -65,6 +65,6 @@ STRONG_CUES = (
     "推荐阅读 媒体报道 资料图 供图 图片来源 视频加载 自动播放 广告声明 copyright subscribe newsletter reuter disclaimer"
 )
 WEAK_CUES = (
-    "编辑 来源 作者 记者 摄 图 转载 版权 侵权 删除 联系 关注 微信 公众号 微博 下载 客户端 app 订阅 投稿 欢迎 分享 评论 阅读 "
+    "编辑 编导 制作 转自 来源 作者 记者 摄 图 转载 版权 侵权 删除 联系 关注 微信 公众号 微博 下载 客户端 app 订阅 投稿 欢迎 分享 评论 阅读 "
     "观点 立场 平台 内容 声明 更多 精彩 获取 资讯 详见 链接 留言 点赞 真实性 click follow reserved share photo editing reporting"
 )

@@ -41,9 +41,9 @@ def fit(
     return forest(*(np.concatenate(parts) for parts in zip(start, grown, strict=True))) if start else grown
 
 
-def monotone() -> list[int]:
+def monotone(features: int | None = None) -> list[int]:
     """For `monotone_constraints`: more that is new never makes an article more of a duplicate."""
-    return list(DIRECTIONS.values())
+    return list(DIRECTIONS.values())[:features]
 
 
 def margins(trees: Forest, evidence: Array) -> Array:
