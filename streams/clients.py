@@ -116,7 +116,12 @@ class Sender:
 
     def flush(self) -> None:
         """Blocks until Kafka holds all that was sent. Raises KafkaException if it refused any."""
-        waiting = self.producer.flush(self.timeout)
+        try:
+            waiting = self.producer.flush(self.timeout)
+        except SystemError as error:  # how confluent-kafka reports a fatal error among delivery reports
+            if isinstance(error.__cause__, KafkaException):
+                raise error.__cause__ from None
+            raise KafkaException(self._failure or KafkaError(KafkaError._FATAL)) from None
         if self._failure or waiting:
             raise KafkaException(self._failure or KafkaError(KafkaError._TIMED_OUT))
 

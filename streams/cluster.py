@@ -2,9 +2,9 @@
 
 import logging
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from confluent_kafka import KafkaError, KafkaException, TopicCollection, TopicPartition
 from confluent_kafka.admin import AdminClient, ConfigResource  # type: ignore[attr-defined]
@@ -16,6 +16,7 @@ from streams.clients import confluent_options, describe
 from streams.config import Names
 
 log = logging.getLogger(__name__)
+T = TypeVar("T")
 
 _LIMIT = "max.message.bytes"
 _ROOMY = {_LIMIT: str(8 << 20)}
@@ -99,39 +100,28 @@ class Cluster:
         except KafkaException as error:
             if error.args[0].code() != KafkaError.TOPIC_ALREADY_EXISTS:
                 raise NewsdedupError(f"cannot make the topic {name}: {describe(error)}") from None
-        deadline = time.monotonic() + self._timeout
-        while not (topic := self.find(name)):
-            if time.monotonic() > deadline:
-                raise NewsdedupError(f"the topic {name} was made, but has not appeared")
-            time.sleep(0.05)
-        return topic
+        return self._ask(f"find the topic {name}", lambda: self._describe(name))
 
     def find(self, name: str) -> Topic | None:
-        deadline = time.monotonic() + self._timeout
-        while True:
+        def look() -> Topic | None:
             try:
-                asked = self._admin.describe_topics(TopicCollection([name]), request_timeout=self._timeout)
-                found = asked[name].result()
-                return Topic(str(found.topic_id), len(found.partitions))
+                return self._describe(name)
             except KafkaException as error:
                 if error.args[0].code() == KafkaError.UNKNOWN_TOPIC_OR_PART:
                     return None
-                if (
-                    error.args[0].code() == KafkaError.TOPIC_AUTHORIZATION_FAILED
-                    or time.monotonic() > deadline
-                ):
-                    raise NewsdedupError(f"cannot look up the topic {name}: {describe(error)}") from None
-            self._admin.poll(0.2)
+                raise
+
+        return self._ask(f"look up the topic {name}", look)
 
     def limit(self, name: str, needs: Mapping[str, str] = {}) -> int:
         """The most bytes in one of the topic's records. Refuses a topic that is not set as it `needs`."""
         resource = ConfigResource(ConfigResource.Type.TOPIC, name)
-        try:
-            config = self._admin.describe_configs([resource], request_timeout=self._timeout)[
+        config = self._ask(
+            f"read the settings of the topic {name}",
+            lambda: self._admin.describe_configs([resource], request_timeout=self._timeout)[
                 resource
-            ].result()
-        except KafkaException as error:
-            raise NewsdedupError(f"cannot read the settings of the topic {name}: {describe(error)}") from None
+            ].result(),
+        )
         for key, needed in needs.items():
             if key in config and config[key].value != needed:
                 raise NewsdedupError(
@@ -154,6 +144,26 @@ class Cluster:
     def delete(self, names: list[str]) -> None:
         for future in self._admin.delete_topics(names, request_timeout=self._timeout).values():
             future.result()
+
+    def _describe(self, name: str) -> Topic:
+        found = self._admin.describe_topics(TopicCollection([name]), request_timeout=self._timeout)[
+            name
+        ].result()
+        return Topic(str(found.topic_id), len(found.partitions))
+
+    def _ask(self, what: str, question: Callable[[], T]) -> T:
+        """Asks again while a broker restarts, or has yet to hear of a new topic."""
+        deadline = time.monotonic() + self._timeout
+        while True:
+            try:
+                return question()
+            except KafkaException as error:
+                if (
+                    error.args[0].code() == KafkaError.TOPIC_AUTHORIZATION_FAILED
+                    or time.monotonic() > deadline
+                ):
+                    raise NewsdedupError(f"cannot {what}: {describe(error)}") from None
+            self._admin.poll(0.05)
 
     def _note(self, error: KafkaError) -> None:
         self._errors[error.code()] = error.str()

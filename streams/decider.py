@@ -97,7 +97,7 @@ class Decider(Stage):
         if progress.log_id != log_id:
             self._accept_loss(f"{self.topic} was deleted and made again")
             progress.log_id, progress.offset = log_id, 0
-        committed = await self.source.committed(TopicPartition(self.topic, number))
+        committed = (await self.source.committed(self.topic, [number])).get(number)
         is_owner = self.joined and self._tenures.get(number) == self.tenure
         if is_owner and committed and committed.offset > progress.offset == 0:
             raise NewsdedupError(

@@ -70,10 +70,12 @@ class Intake(Stage):
             await asyncio.sleep(0.5)
             return
         self._raw = raw
-        for partition in assignment.active:
-            if partition < raw.partitions:
-                tp = TopicPartition(self.topic, partition)
-                self.cursors[tp] = await self._resume_at(tp)
+        offsets = await self._committed_offsets()
+        for partition in assignment.active & set(range(raw.partitions)):
+            tp = TopicPartition(self.topic, partition)
+            self.cursors[tp] = (
+                offsets[partition] if partition in offsets else (await self.source.bounds(tp))[0]
+            )
         self._cursors_for = assignment
 
     async def out_of_range(self, gap: OutOfRangeError) -> None:
@@ -94,20 +96,23 @@ class Intake(Stage):
     def _note(self) -> Note:
         return Note(self._raw.id, self.context.config.reading.scope_field, self._shards)
 
-    async def _resume_at(self, tp: TopicPartition) -> int:
-        committed, now = await self.source.committed(tp), self._note()
-        before = now
-        with suppress(msgspec.DecodeError):  # Kafka's own tools leave no note when they move offsets
-            before = msgspec.json.decode(committed.metadata if committed else "", type=Note)
-        if (before.scope_field, before.shards) != (now.scope_field, now.shards):
-            raise NewsdedupError(
-                f"this namespace was started with scope_field {before.scope_field or 'unset'} and "
-                f"{before.shards} shards, not {now.scope_field or 'unset'} and {now.shards}. "
-                "Copies would no longer meet: set them back, or start a new namespace and backfill it"
-            )
-        if committed and before.topic_id == now.topic_id:
-            return int(committed.offset)
-        return (await self.source.bounds(tp))[0]
+    async def _committed_offsets(self) -> dict[int, int]:
+        """Those that count in today's raw topic. Refuses to route records otherwise than before."""
+        offsets, now = {}, self._note()
+        committed = await self.source.committed(self.topic, range(self._raw.partitions))
+        for partition, (offset, note) in committed.items():
+            before = now
+            with suppress(msgspec.DecodeError):  # Kafka's own tools leave no note when they move offsets
+                before = msgspec.json.decode(note or "", type=Note)
+            if offset and (before.scope_field, before.shards) != (now.scope_field, now.shards):
+                raise NewsdedupError(
+                    f"this namespace was started with scope_field {before.scope_field or 'unset'} and "
+                    f"{before.shards} shards, not {now.scope_field or 'unset'} and {now.shards}. "
+                    "Copies would no longer meet: set them back, or start a new namespace and backfill it"
+                )
+            if before.topic_id == now.topic_id:
+                offsets[partition] = offset
+        return offsets
 
     async def _topic_changed(self) -> bool:
         """Asked after each fetch: a topic that was made again answers to the same name and offsets."""
@@ -131,6 +136,7 @@ class Intake(Stage):
                 if share or run.tp in reports:
                     for piece in self._pieces(run, share):
                         self._sender.send(self._log, None, internal_log.encode(piece), shard)
+            self.progress()
         self._sender.flush()
 
     def _split(self, items: list[Item]) -> list[list[Item]]:

@@ -7,7 +7,7 @@ agent is therefore fetched again, never skipped.
 import asyncio
 import logging
 from collections import defaultdict
-from collections.abc import Coroutine, Mapping
+from collections.abc import Coroutine, Iterable, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
@@ -24,8 +24,8 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 _WAIT_MS = 250
-_STEP = 64  # records between looks at the size of a fetch
-_MOST_BYTES = 8 << 20
+_STEP = 16  # records between looks at the size of a fetch
+_MOST_BYTES = 4 << 20
 
 
 class Run(NamedTuple):
@@ -71,9 +71,11 @@ class Source:
         end = await self._call(self._consumer.end_offsets([tp]))
         return first[tp], end[tp]
 
-    async def committed(self, tp: TopicPartition) -> OffsetAndMetadata | None:
-        found = await self._call(self._consumer._coordinator.fetch_committed_offsets([tp]))
-        return found[tp] if tp in found and found[tp].offset >= 0 else None
+    async def committed(self, topic: str, partitions: Iterable[int]) -> dict[int, OffsetAndMetadata]:
+        """The group's offsets, for those partitions that have one."""
+        asked = [TopicPartition(topic, partition) for partition in partitions]
+        found = await self._call(self._consumer._coordinator.fetch_committed_offsets(asked))
+        return {tp.partition: offset for tp, offset in found.items() if offset.offset >= 0}
 
     async def commit(self, cursors: Mapping[TopicPartition, int], note: str) -> bool:
         """Records the group's offsets if it can. When it cannot, records are only read again."""

@@ -100,7 +100,8 @@ class Stage(ABC):
                 await self.handle(runs)
                 if time.monotonic() - self._saved_at > _SAVE_EVERY:
                     await self._save()
-            self.report(self.name, runs)
+            if self.report(self.name, runs):
+                self.progress()
 
     async def fetch(self) -> list[Run]:
         """The next batch, once the last is finished. Meanwhile the consumer is already reading ahead."""
@@ -119,14 +120,12 @@ class Stage(ABC):
         self._fetched = 0 if any(run.remaining for run in runs) else time.monotonic()
         return runs
 
-    def report(self, stage: str, runs: list[Run]) -> None:
+    def report(self, stage: str, runs: list[Run]) -> bool:
+        """Publishes the runs' lag. Returns whether they moved, or show that there was nothing to do."""
         for run in runs:
             self.context.metrics.set(metrics.LAG, run.remaining, stage, run.tp.partition)
-        if runs and (
-            any(run.end > run.start for run in runs)
-            or all(not run.remaining and time.time() - run.heard < 5 for run in runs)
-        ):
-            self.progress()
+        idle = bool(runs) and all(not run.remaining and time.time() - run.heard < 5 for run in runs)
+        return idle or any(run.end > run.start for run in runs)
 
     async def drain(self) -> None:
         """Lets the batch in hand finish, before a rebalance or an exit. Safety does not depend on it."""

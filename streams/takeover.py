@@ -77,7 +77,8 @@ class Takeover:
         if any(run.end > run.start for run in runs):
             await asyncio.to_thread(self._apply, runs)
         self.caught_up.update(run.tp.partition for run in runs if not run.remaining)
-        decider.report("changelog", runs)
+        if decider.report("changelog", runs) and not decider.shards:  # else it could hide a stuck agent
+            decider.progress()
 
     def _apply(self, runs: list[Run]) -> None:
         for run in runs:

@@ -137,7 +137,7 @@ class Site:
         return Consumer(self.client | basics | {"fetch.queue.backoff.ms": 10} | options)
 
     def send(self, *records, producer=None, at=None, **options):
-        """Publishes dicts, bytes or None, at the Kafka timestamp `at`, and waits until the broker has them."""
+        """Publishes dicts, bytes or None, at the Kafka timestamp `at`, and waits for the broker."""
         producer, errors = self._producer if producer is None else producer, []
         for record in records:
             value = json.dumps(record, ensure_ascii=False).encode() if isinstance(record, dict) else record
