@@ -13,6 +13,8 @@ from newsdedup.settings.reading import ReadingSettings
 if TYPE_CHECKING:
     from newsdedup.files.summary import Summary
 
+_BAR_DELAY = 1.0
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog = (
@@ -57,13 +59,13 @@ def main(flags: argparse.Namespace) -> int:
 
 
 class _Bar:
-    """Shows once a run has lasted a second."""
+    """A progress bar, which a short run never shows."""
 
     def __init__(self) -> None:
         from tqdm import tqdm
 
         shape = "{percentage:3.0f}% |{bar}| {elapsed} gone, {remaining} to go{postfix}"
-        self._bar: Any = tqdm(total=1.0, delay=1, leave=False, bar_format=shape)
+        self._bar: Any = tqdm(total=1.0, delay=_BAR_DELAY, leave=False, bar_format=shape)
 
     def __call__(self, share: float, summary: "Summary") -> None:
         self._bar.set_postfix_str(f"{summary.unique:,} unique, {summary.duplicates:,} duplicates", False)

@@ -132,7 +132,8 @@ class _Pass:
                 file.publish(durable=bool(store))
             if store:
                 store.commit()
-            self._add_notes(dedup, outputs)
+            window = any(getattr(group, "window", None) for group in groups)
+            self._add_notes(dedup, outputs, window)
         return self._summary
 
     def _read(self, dedup: Deduplicator) -> Generator[list[Article], None, None]:
@@ -155,13 +156,13 @@ class _Pass:
             done += source.size
 
     def _write(self, read: _Read, verdicts: list[Verdict]) -> None:
-        for role, status in (("unique", "unique"), ("duplicates", "duplicate")):
+        for role, status, count in (
+            ("unique", "unique", self._summary.add_kept),
+            ("duplicates", "duplicate", self._summary.add_dropped),
+        ):
             chosen = [i for i, verdict in enumerate(verdicts) if verdict.status == status]
             outcomes = [verdicts[i] for i in chosen]
-            if status == "unique":
-                self._summary.add_kept(outcomes)
-            else:
-                self._summary.add_dropped([read.articles[i] for i in chosen], outcomes)
+            count([read.articles[i] for i in chosen], outcomes)
             if writer := self._writers.get(role):
                 writer.write(read.batch, [read.positions[i] for i in chosen], outcomes)
         if bad := sorted(read.batch.bad, key=lambda row: row.line):
@@ -170,11 +171,15 @@ class _Pass:
                 batch = Batch(read.batch.file, [row.line for row in bad], [row.record for row in bad])
                 writer.write(batch, range(len(bad)), [_rejection(row) for row in bad])
 
-    def _add_notes(self, dedup: Deduplicator, outputs: Outputs) -> None:
+    def _add_notes(self, dedup: Deduplicator, outputs: Outputs, window: bool) -> None:
         if count := dedup.reader.unread_times:
             self._summary.notes.append(
                 f"Times not read: {count:,}, such as {dedup.reader.first_unread_time!r}. Those articles were "
                 "judged without one. 03/04/2024 needs --date-order, and 3小时前 a field with the crawl time."
+            )
+        if window and self._summary.fields and "published_at" not in self._summary.fields:
+            self._summary.notes.append(
+                "--window needs times, but none were found: give --field published_at=NAME."
             )
         if self._summary.rejected and not outputs.rejected:
             self._summary.notes.append("Rejected rows are in no output; --rejected FILE saves them.")

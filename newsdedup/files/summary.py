@@ -10,7 +10,7 @@ from newsdedup.records.article import Article
 from newsdedup.records.verdict import REASONS, Verdict
 
 _SHOWN = 5
-_TRACKED = 100_000
+_TRACKED = 50_000
 """Beyond twice this many copied articles, the least copied are no longer counted."""
 
 
@@ -28,10 +28,15 @@ class Summary:
     notes: list[str] = field(default_factory=list)
     seconds: float = 0.0
     _titles: dict[str, str] = field(default_factory=dict)
+    _recent: dict[str, str] = field(default_factory=dict)
+    """The titles of the articles kept lately. For an older one, its first copy's title stands in."""
 
-    def add_kept(self, verdicts: Sequence[Verdict]) -> None:
+    def add_kept(self, articles: Sequence[Article], verdicts: Sequence[Verdict]) -> None:
         self.unique += len(verdicts)
         self.reasons.update([verdict.reason for verdict in verdicts])
+        if len(self._recent) > _TRACKED:
+            self._recent.clear()
+        self._recent.update({article.id: article.title or article.content[:40] for article in articles})
 
     def add_dropped(self, articles: Sequence[Article], verdicts: Sequence[Verdict]) -> None:
         self.duplicates += len(verdicts)
@@ -40,7 +45,7 @@ class Summary:
         self.copies.update(originals)
         for original, copy in zip(originals, articles, strict=True):
             if original not in self._titles:
-                self._titles[original] = (copy.title or copy.content)[:40]
+                self._titles[original] = (self._recent.get(original) or copy.title or copy.content)[:40]
         if len(self.copies) > 2 * _TRACKED:
             self.copies = Counter(dict(self.copies.most_common(_TRACKED)))
             self._titles = {original: self._titles[original] for original in self.copies}

@@ -28,7 +28,7 @@ _UNITS |= {
     "week": 7 * _DAY,
 }
 _COUNTS = {"半": 0.5, "两": 2, "an": 1, "a": 1} | {
-    digit: n for n, digit in enumerate("一二三四五六七八九十", 1)
+    digit: n for n, digit in enumerate("一二三四五六七八九", 1)
 }
 _DAYS_BACK = {"今天": 0, "今日": 0, "today": 0, "昨天": 1, "昨日": 1, "yesterday": 1, "前天": 2}
 _ZONE_HOURS = {
@@ -43,7 +43,8 @@ _ZONE_HOURS = {
     "JST": 9,
 }
 
-_AGO = re.compile(rf"(\d+|{'|'.join(_COUNTS)})\s*[个個]?({'|'.join(_UNITS)})\w*?\s*(?:前|ago)")
+_COUNT = rf"\d+(?:\.\d+)?|[二三四五六七八九]?十[一二三四五六七八九]?|{'|'.join(_COUNTS)}"
+_AGO = re.compile(rf"({_COUNT})\s*[个個]?({'|'.join(_UNITS)})\w*?\s*(?:前|ago)")
 _YEAR_FIRST = re.compile(r"(?<!\d)(\d{4})\s*[-/.年]\s*(\d\d?)\s*[-/.月]\s*(\d\d?)")
 _YEAR_LAST = re.compile(r"(?<![\d:])(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)(?!\d)")
 _NO_YEAR = re.compile(r"(?<![\d:])(\d\d?)[-/月](\d\d?)(?!\d)")
@@ -126,9 +127,7 @@ class TimeReader:
         if text in ("刚刚", "剛剛", "just now"):
             return crawled
         if match := _AGO.search(text):
-            if text[: match.start()][-1:] in _COUNTS:  # the tail of a longer numeral
-                return None
-            return crawled - float(_COUNTS.get(match[1], match[1])) * _UNITS[match[2]]
+            return crawled - _count(match[1]) * _UNITS[match[2]]
         for word, back in _DAYS_BACK.items():
             if word in text:
                 return self._on(today - timedelta(back), text)
@@ -156,3 +155,8 @@ class TimeReader:
             ahead = (int(offset[2] or 0) * 3600 + int(offset[3] or 0) * 60) * (-1 if offset[1] == "-" else 1)
             return self._seconds(moment.replace(tzinfo=UTC)) - ahead
         return self._seconds(moment)
+
+
+def _count(numeral: str) -> float:
+    tens, ten, ones = numeral.partition("十")
+    return 10 * _COUNTS.get(tens, 1) + _COUNTS.get(ones, 0) if ten else float(_COUNTS.get(numeral, numeral))

@@ -33,7 +33,7 @@ def _is_a_record_a_line(head: str, source: Source) -> bool:
         return False
     if not rest:  # one long line is a long record, or a whole document
         return "\r" in first or ".jsonl" in source.path.suffixes
-    return first.strip() != "{" and bool(_A_WHOLE_LINE.search(head) or not rest[:1].isspace())
+    return first.rstrip()[-1] not in "{[" and bool(_A_WHOLE_LINE.search(head))
 
 
 def _read_lines(source: Source) -> Iterator[Batch]:
@@ -86,13 +86,15 @@ def _split(stream: IO[str]) -> Iterator[Value]:
         start = _BETWEEN.match(text, position).end()  # type: ignore[union-attr]
         try:
             value, end = _decode_first(text, start)
-        except (ValueError, RecursionError):
-            value, end = None, _next_object(text, start)
+        except (ValueError, RecursionError) as error:
+            # A fault on the last line read may only be where the reading stopped.
+            unfinished = not ended and text.find("\n", getattr(error, "pos", start)) < 0
+            value, end = None, len(text) if unfinished else _next_object(text, start)
         if end == len(text) and not ended:
             more = stream.read(max(BATCH_BYTES, len(text) - position))
             text, position, ended = text[position:] + more, 0, not more
             continue
-        if start == end:
+        if start == len(text):
             return
         line += text.count("\n", position, start)
         yield line, text[start:end], value

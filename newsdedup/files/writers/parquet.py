@@ -23,18 +23,23 @@ class Writer:
         self._scratch, self._columns = scratch, Columns()
         self._chunks: list[int] = []
         self._types: dict[str, Any] = {}
+        self._exact: set[str] = set()  # columns with integers that a float would round
+        self._original = pa.schema([])
 
     def write(self, batch: Batch, positions: Sequence[int], outcomes: Outcomes | None) -> None:
         keys = self._columns.own(batch, outcomes)
         if batch.arrow is None:
             arrays = {key: _array([batch.records[i].get(key) for i in positions]) for key in keys}
         else:
+            self._original = batch.arrow.schema
             taken = batch.arrow.take(pa.array(positions, pa.int32())).columns
             arrays = {key: array for key, array in zip(batch.columns(), taken, strict=True) if key in keys}
         for key, values in self._columns.of_outcomes(outcomes).items():
             arrays[key] = pa.array(values, _TYPES[_OUTCOME_TYPES.get(key, str)])
         for key, array in arrays.items():
-            self._types[key] = _common(self._types.get(key, array.type), array.type)
+            if pa.types.is_integer(array.type) and not _fits_a_float(array):
+                self._exact.add(key)
+            self._types[key] = _common(self._types.get(key, array.type), array.type, key in self._exact)
         if positions:
             start, table = self._scratch.tell(), pa.table(arrays)
             with pa.ipc.new_stream(self._scratch, table.schema) as stream:
@@ -43,6 +48,8 @@ class Writer:
 
     def finish(self, target: IO[bytes]) -> None:
         schema = pa.schema([(key, self._types[key]) for key in self._columns.headings])
+        if all(self._types.get(field.name) == field.type for field in self._original):
+            schema = schema.with_metadata(self._original.metadata or {})  # pandas keeps its own types there
         self._scratch.seek(0)
         with pq.ParquetWriter(target, schema, use_dictionary=False, write_statistics=False) as writer:
             group, size = [], 0
@@ -71,15 +78,24 @@ def _texts(values: list[Any]) -> Any:
     return pa.array([None if value is None else as_text(value) for value in values], pa.string())
 
 
-def _common(one: Any, other: Any) -> Any:
-    """The type that holds both. Integers among fractions become text, so that no long id is rounded."""
+def _fits_a_float(integers: Any) -> bool:
+    try:
+        integers.cast(pa.float64())
+    except pa.ArrowInvalid:
+        return False
+    return True
+
+
+def _common(one: Any, other: Any, exact: bool) -> Any:
+    """The type that holds the values of both unchanged: text, if no other does."""
     if one == other or pa.types.is_null(other):
         return one
     if pa.types.is_null(one):
         return other
-    if pa.types.is_integer(one) and pa.types.is_integer(other) and pa.uint64() not in (one, other):
+    if all(map(pa.types.is_signed_integer, (one, other))):
         return pa.int64()
-    return pa.string()
+    numbers = all(pa.types.is_integer(kind) or pa.types.is_floating(kind) for kind in (one, other))
+    return pa.float64() if numbers and not exact else pa.string()
 
 
 def _conform(table: Any, field: Any) -> Any:
