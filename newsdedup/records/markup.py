@@ -24,7 +24,7 @@ _TAG = re.compile(
     re.I,
 )
 _SURE_SIGN = re.compile(
-    rf"(?i:</(?:{_KNOWN}|script|style)>|<{_KNOWN}{_ATTRIBUTES}>|<[bh]r\s*+/?>|<!\[CDATA\[)|<p>|<div>|<li>|<!--[^<>]*+>"
+    rf"(?i:</(?:{_KNOWN}|script|style)>|<(?:body|div)/>|<{_KNOWN}{_ATTRIBUTES}>|<[bh]r\s*+/?>|<!\[CDATA\[)|<p>|<div>|<li>|<!--[^<>]*+>"
 )
 _BLOCK = re.compile(rf"</?(?:{_BLOCKS})[\s/>]", re.I)
 _ENTITY = re.compile(r"&(?:#\d{1,7};|#[xX][\da-fA-F]{1,6};|([a-zA-Z]\w{1,30};)|nbsp)", re.A)

@@ -14,10 +14,11 @@ from newsdedup.errors import BadRecordError
 from newsdedup.records.markup import strip_markup
 
 with warnings.catch_warnings(action="ignore"):  # about its downloader, which is not used
-    from trafilatura.readability_lxml import Document
+    from trafilatura.readability_lxml import Candidate, Document
 
 _SHORTEST_PARAGRAPH = 10  # Readability's own 25 is meant for English
 _SHORTEST_ARTICLE = 40
+_CLASS_NAME_WEIGHT = 0.25
 _COMMA = ",\ue000"  # Readability knows prose by its commas, but only by ASCII ones
 _NOT_TEXT = (etree.Comment, "script", "style", "noscript", "template", "svg", "img", "select", "nav")
 _DATE_NAMES = ("article:published_time", "og:release_date", "datepublished", "pubdate", "publishdate")
@@ -28,6 +29,18 @@ class Page(NamedTuple):
     content: str
     published: str | None
     """As the page declares it for machines. A date guessed from its text is too often another's."""
+
+
+class _Readability(Document):
+    """Chinese says more in fewer characters, so by Readability's own measures class names outweigh prose."""
+
+    found = False
+
+    def score_node(self, elem: Any) -> Candidate:
+        candidate = super().score_node(elem)
+        candidate.score -= (1 - _CLASS_NAME_WEIGHT) * self.class_weight(elem)
+        self.found = True
+        return candidate
 
 
 def extract(page: str) -> Page:
@@ -57,7 +70,10 @@ def extract(page: str) -> Page:
 
 
 def _main_text(tree: Any) -> str:
-    return strip_markup(_plain(Document(tree, min_text_length=_SHORTEST_PARAGRAPH).summary()))
+    document = _Readability(tree, min_text_length=_SHORTEST_PARAGRAPH)
+    markup = document.summary()
+    # Without a paragraph to go by, it returns the whole page: that will do only if it is bare text.
+    return strip_markup(_plain(markup)) if document.found or "<a " not in markup else ""
 
 
 def _title(tree: Any, declared: str) -> str:

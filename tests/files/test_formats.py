@@ -22,6 +22,7 @@ from tests.files.conftest import EXAMPLES, read_jsonl, write_jsonl
 from tests.shared import shared
 
 FIELDS = ("id", "title", "content", "source", "url", "published_at")
+CHINESE = ("编号", "标题", "正文", "来源", "链接", "发布时间")
 
 
 def as_csv(records, encoding="utf-8", above="", names=FIELDS, **dialect):
@@ -70,7 +71,7 @@ def spelled(names, time=str, **extra):
 SAVED = {
     "plain.csv": as_csv,
     "bom.CSV": partial(as_csv, encoding="utf-8-sig", quoting=csv.QUOTE_ALL),
-    "chinese.csv": partial(as_csv, encoding="gb18030", names="编号 标题 正文 来源 链接 发布时间".split()),
+    "chinese.csv": partial(as_csv, encoding="gb18030", names=CHINESE),
     "semicolons.csv": partial(as_csv, delimiter=";", above="sep=;\r\n"),
     "titled.csv": partial(as_csv, above="三月新闻,,,\r\n,,,\r\n\r\n", lineterminator="\r\n,,,,,\r\n"),
     "appended.csv": lambda records: as_csv(records[:9], "utf-8-sig") + as_csv(records[9:], "utf-8-sig"),

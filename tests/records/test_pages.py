@@ -80,7 +80,7 @@ def test_one_article_placed_in_real_sites_pages_matches_itself():
     verdicts = Deduplicator().add_many(
         {"id": n, "title": "青石湾大桥通车", "html": m} for n, m in enumerate(mirrors)
     )
-    assert sum(verdict.duplicate_of == "0" for verdict in verdicts) >= 32
+    assert sum(verdict.status == "duplicate" for verdict in verdicts) >= 32
 
 
 def _with_story(source):

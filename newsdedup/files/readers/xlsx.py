@@ -18,7 +18,7 @@ def read(source: Source, settings: ReadingSettings) -> Iterator[Batch]:
     try:
         with source.open_seekable() as stream, CalamineWorkbook.from_filelike(stream) as book:
             for number, name in enumerate(book.sheet_names):
-                sheet = book.get_sheet_by_name(name)
+                sheet = book.get_sheet_by_name(name, load_merged_cells=False)
                 if sheet.start is None:
                     continue
                 header = find_header(list(islice(sheet.iter_rows(), SEARCHED_ROWS)), settings)

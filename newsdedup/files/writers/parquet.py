@@ -32,7 +32,7 @@ class Writer:
             arrays = {key: _array([batch.records[i].get(key) for i in positions]) for key in keys}
         else:
             self._original = batch.arrow.schema
-            taken = batch.arrow.take(pa.array(positions, pa.int32())).columns
+            taken = _take(batch.arrow, positions).columns
             arrays = {key: array for key, array in zip(batch.columns(), taken, strict=True) if key in keys}
         for key, values in self._columns.of_outcomes(outcomes).items():
             arrays[key] = pa.array(values, _TYPES[_OUTCOME_TYPES.get(key, str)])
@@ -60,6 +60,13 @@ class Writer:
                 if size > _ROW_GROUP_BYTES or number == len(self._chunks):
                     writer.write_table(pa.concat_tables(group))
                     group, size = [], 0
+
+
+def _take(arrow: Any, positions: Sequence[int]) -> Any:
+    try:
+        return arrow.take(pa.array(positions, pa.int32()))
+    except pa.ArrowNotImplementedError:  # string views, which Polars writes
+        return pa.concat_batches([arrow.slice(i, 1) for i in positions]) if positions else arrow.slice(0, 0)
 
 
 def _array(values: list[Any]) -> Any:
