@@ -4,17 +4,18 @@ import os
 import re
 import unicodedata
 from collections.abc import Collection, Iterable
-from contextlib import suppress
 from typing import NamedTuple
 
 from newsdedup.errors import BadRecordError, NewsdedupError
 from newsdedup.files import Row, read_records
 from newsdedup.records.fields import list_fields, make_plan
-from newsdedup.records.values import first_text
+from newsdedup.records.values import NOTHING, first_text
 from newsdedup.settings.reading import ReadingSettings
 
 DROP = ("copy", "rewrite", "drop")
 KEEP = ("update", "different", "keep")
+WRONG_DROP = 3
+"""Dropping real news is this many times as bad as letting a duplicate through."""
 REF = "id:"
 """Stands before each id in a review, so that no spreadsheet takes it for a number or a date."""
 
@@ -35,6 +36,7 @@ _SPELLINGS = {
 }
 _MEANINGS = {word: label for label, words in _SPELLINGS.items() for word in words.split()}
 _EARLIER = ("of", "duplicateof", "earlier", "earlierid")
+_NONE = NOTHING | {"-", "/", "无"}
 
 
 class Label(NamedTuple):
@@ -66,8 +68,7 @@ class Score(NamedTuple):
 
     @property
     def cost(self) -> int:
-        """Dropping real news is three times as bad as letting a duplicate through."""
-        return 3 * self.wrongly_dropped + self.leaked
+        return WRONG_DROP * self.wrongly_dropped + self.leaked
 
 
 def score(labels: Iterable[Label], dropped: Collection[str]) -> Score:
@@ -144,9 +145,7 @@ def _read(row: Row, known: _Ids) -> Label | None:
         earlier = cell(*_EARLIER)
     if not name:
         raise BadRecordError(f"the label has no id beside it; the columns are {list_fields(row.record)}")
-    with suppress(BadRecordError):  # `of` is only a hint, and may have come before these inputs
-        earlier = earlier and known.find(earlier)
-    return Label(known.find(name), label, earlier, pair_only)
+    return Label(known.find(name), label, "" if earlier in _NONE else known.find(earlier), pair_only)
 
 
 def _meaning(word: str, verdict: str | None) -> str:
