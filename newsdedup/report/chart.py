@@ -32,14 +32,15 @@ class Bar:
 
 @dataclass(frozen=True)
 class Chart:
-    title: str
+    timed: bool
+    """If not, all bars hold as many articles, and only the dropped are drawn."""
     step: str
     bars: list[Bar]
     left_out: int = 0
 
     @property
     def top(self) -> int:
-        return max((bar.kept + bar.dropped for bar in self.bars), default=1)
+        return max([1, *(bar.dropped + bar.kept * self.timed for bar in self.bars)])
 
 
 def chart(journal: Journal, zone: tzinfo) -> Chart:
@@ -49,7 +50,7 @@ def chart(journal: Journal, zone: tzinfo) -> Chart:
         step = -(-total // room) or 1
         counts = _count(journal, "n", 1, total, step)
         bars = [Bar(f"no. {i * step + 1:,}", *count) for i, count in enumerate(counts)]
-        return Chart("Duplicates along the input", f"{step:,} article{'s' * (step > 1)}", bars)
+        return Chart(False, f"{step:,} article{'s' * (step > 1)}", bars)
 
     first, last = _usual_times(journal, timed)
     step = next(step for step in _STEPS if last - first < step * (room - 1))
@@ -60,7 +61,7 @@ def chart(journal: Journal, zone: tzinfo) -> Chart:
         Bar(datetime.fromtimestamp(start + i * step, zone).strftime(pattern), *count)
         for i, count in enumerate(_count(journal, "published", start, last, step))
     ]
-    return Chart("Duplicates over time", _STEPS[step], bars, total - sum(b.kept + b.dropped for b in bars))
+    return Chart(True, _STEPS[step], bars, total - sum(b.kept + b.dropped for b in bars))
 
 
 def _usual_times(journal: Journal, timed: int) -> tuple[float, float]:

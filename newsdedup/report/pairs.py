@@ -20,11 +20,11 @@ LABEL = 200
 
 Span = tuple[str, str]
 
-# Takes turns among the reasons, so that each has pairs to show, and gives unsure pairs three turns in
-# four. Within a reason, the closest calls come first: low scores if dropped, high scores if kept.
+# Takes turns among the reasons, so that each has pairs to show, with most turns for the unsure and then
+# the dropped. Within a reason, the closest calls come first: low scores if dropped, high scores if kept.
 _SAMPLE = """
 SELECT n, original, earlier, dropped, reason, score, unsure, model_score FROM pairs JOIN (
-    SELECT n, iif(unsure, 1, 3) * row_number() OVER (
+    SELECT n, iif(unsure, 1, iif(dropped, 3, 9)) * row_number() OVER (
         PARTITION BY reason, unsure ORDER BY iif(dropped, score, -score), n
     ) AS turn FROM verdicts WHERE earlier IS NOT NULL ORDER BY turn, dropped DESC, reason LIMIT ?
 ) USING (n) ORDER BY turn, dropped DESC, reason
