@@ -69,10 +69,9 @@ def compose_container(name):
 @cache
 def render(folder):
     """The objects of a kustomization, by kind and name."""
-    require(shutil.which("kubectl"), "needs kubectl, for its Kustomize")
-    text = subprocess.run(
-        ["kubectl", "kustomize", ROOT / "k8s" / folder], stdout=subprocess.PIPE, check=True
-    ).stdout
+    # Not kubectl: some builds of it ask the current cluster for its version, whatever the command.
+    require(shutil.which("kustomize"), "needs Kustomize 5 on PATH")
+    text = subprocess.check_output(["kustomize", "build", ROOT / "k8s" / folder])
     return {(each["kind"], each["metadata"]["name"]): each for each in yaml.safe_load_all(text)}
 
 
