@@ -25,7 +25,7 @@ from newsdedup import Deduplicator
 from tests.kafka import Broker
 from tests.service.site import ROOT, Site, wait_for
 
-LONG = 3600
+LONG = 900
 OUTCOMES, WINDOW = "newsdedup_outcomes_total", "newsdedup_window_articles"
 
 

@@ -57,7 +57,12 @@ class _Consumer(stock.Consumer):
 
     async def getmany(self, timeout: float) -> AsyncIterator[tuple[TP, Message]]:
         """One event a fetch: Faust spends about 90 µs on each, more than the rest of intake on a record."""
-        if not (runs := await self.app.stage.fetch()) or not self.app.stage.joined:
+        try:
+            runs = await self.app.stage.fetch()
+        except Exception as error:
+            await self.app.crash(error)
+            await asyncio.Future()  # until the process ends, without Faust's two tracebacks
+        if not runs or not self.app.stage.joined:
             return
         delivery, tp = Delivery(runs), TP(*runs[0].tp)
         generation = self.app.consumer_generation_id
@@ -70,6 +75,13 @@ class _Consumer(stock.Consumer):
         )
         with suppress(TimeoutError):
             await asyncio.wait_for(delivery.taken.wait(), 1)
+
+    async def _drain_messages(self, fetcher: Any) -> None:
+        """When Faust's fetcher dies, the worker stays up and idle."""
+        try:
+            await super()._drain_messages(fetcher)
+        except Exception as error:
+            await self.app.crash(error)
 
     async def wait_empty(self) -> None:
         await self.app.stage.drain()

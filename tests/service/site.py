@@ -235,7 +235,7 @@ class Site:
         self._make_raw(partitions)
 
     def _make_raw(self, partitions):
-        self.cluster.ensure(self.names.raw, partitions)
+        self.cluster.ensure(self.names.raw, partitions, {"retention.ms": "-1"})  # tests send old timestamps
         self._producer = self.producer()
 
     def __enter__(self):
