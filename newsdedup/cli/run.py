@@ -2,13 +2,9 @@
 
 import argparse
 import sys
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from newsdedup.settings.engine import EngineSettings
-from newsdedup.settings.loader import add_flags, load
-from newsdedup.settings.models import ModelSettings
-from newsdedup.settings.reading import ReadingSettings
+from newsdedup.cli.groups import add_settings, load_settings
 
 if TYPE_CHECKING:
     from newsdedup.files.summary import Summary
@@ -37,14 +33,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--rejected", metavar="FILE", help="gets the rows that could not be read, and why")
     parser.add_argument("--report", metavar="FILE.html", help="gets a page that shows what was dropped")
     parser.add_argument("--state", metavar="DIR", help="remembers the kept articles for the next run")
-    add_flags(parser, EngineSettings, ReadingSettings, ModelSettings)
+    add_settings(parser)
 
 
 def main(flags: argparse.Namespace) -> int:
-    models = load(ModelSettings, flags)
-    # A service waits for its scorer for ever; here, a mistyped URL should end with an error.
-    models = replace(models, scorer_patience=models.scorer_patience or 60)
-    groups = (load(EngineSettings, flags), load(ReadingSettings, flags), models)
+    groups = load_settings(flags)
     from newsdedup.files.run import Outputs, run
 
     outputs = Outputs(flags.unique, flags.duplicates, flags.rejected, flags.report)

@@ -16,10 +16,18 @@ from newsdedup.records.markup import strip_markup
 with warnings.catch_warnings(action="ignore"):  # about its downloader, which is not used
     from trafilatura.readability_lxml import Candidate, Document
 
+MAX_ELEMENTS = 50_000
+"""Readability's time grows with the square of this. A heavy portal page has a few thousand."""
+
 _SHORTEST_PARAGRAPH = 10  # Readability's own 25 is meant for English
 _SHORTEST_ARTICLE = 40
 _CLASS_NAME_WEIGHT = 0.25
 _COMMA = ",\ue000"  # Readability knows prose by its commas, but only by ASCII ones
+_CONTROLS = re.compile(  # lxml parses these, then refuses to move text that holds one
+    r"[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
+    r"|&#0*(?:(?:[12]?\d|3[01]|6553[45])(?!\d)|x0*(?:1?[\da-f]|fff[ef])(?![\da-f]));?",
+    re.I,
+)
 _NOT_TEXT = (etree.Comment, "script", "style", "noscript", "template", "svg", "img", "select", "nav")
 _DATE_NAMES = ("article:published_time", "og:release_date", "datepublished", "pubdate", "publishdate")
 
@@ -45,13 +53,15 @@ class _Readability(Document):
 
 def extract(page: str) -> Page:
     """Raises BadRecordError if there is no article: a title alone may be the site's, on every page."""
-    source = page.replace("，", _COMMA).encode(errors="replace")
+    source = _CONTROLS.sub(" ", page).replace("，", _COMMA).encode(errors="replace")
     try:
         tree = html.document_fromstring(source, html.HTMLParser(encoding="utf-8", huge_tree=True))
     except etree.LxmlError:
         raise BadRecordError("the page is empty") from None
     etree.strip_elements(tree, *_NOT_TEXT, with_tail=False)
     etree.strip_tags(tree, "form")  # some sites wrap everything in one
+    if (count := int(tree.xpath("count(//*)"))) > MAX_ELEMENTS:
+        raise BadRecordError(f"the page has {count:,} elements; the limit is {MAX_ELEMENTS:,}")
     declared = {
         (meta.get("property") or meta.get("name") or meta.get("itemprop") or "").lower(): meta.get("content")
         for meta in tree.iter("meta")

@@ -67,10 +67,7 @@ class ArticleReader:
             raise BadRecordError(_what_is_wrong(record, plan, len(title) + len(content)))
 
         if not name or ("://" in source if source else plan.url):
-            # trafilatura's `source` is the article's URL; a site's front page would be no id.
-            url = _optional(record, plan.url) or (source if _is_deep_link(source) else "")
-            if host := _HOST.match(source or url):
-                source = host[1].lower()
+            url, source = _url_and_source(record, plan, source)
             name = (
                 name or (_digest(url) if len(url) > MAX_NAME else url) or _digest(title, content, published)
             )
@@ -128,9 +125,15 @@ def _what_is_wrong(record: Mapping[str, Any], plan: Plan, length: int) -> str:
     return f"the record has no title or content field (see --field); its fields are {list_fields(record)}"
 
 
-def _is_deep_link(text: str) -> bool:
-    host = _HOST.match(text)
-    return bool(host and text[host.end() :].strip("/"))
+def _url_and_source(record: Mapping[str, Any], plan: Plan, source: str) -> tuple[str, str]:
+    """trafilatura's `source` is the article's URL, and newspaper's is the site's, which would be no id."""
+    url = _optional(record, plan.url)
+    if link := _HOST.match(source):
+        url = url or (source if source[link.end() :].strip("/") else "")
+        names = (_optional(record, (path,)) for path in plan.source)
+        return url, next((name for name in names if name and "://" not in name), link[1].lower())
+    host = None if source else _HOST.match(url)
+    return url, host[1].lower() if host else source
 
 
 def _digest(*parts: object) -> str:

@@ -130,13 +130,7 @@ def test_real_news_becomes_the_same_articles(name, tmp_path):
     """Verdicts depend on the articles alone, so this spares judging 2,000 of them in every format."""
     (tmp_path / name).write_bytes(SAVED[name](sample("rss")))
     read = ArticleReader(ReadingSettings()).read
-    found, expected = [read(row.record) for row in read_records([tmp_path / name])], map(read, sample("rss"))
-    if name == "trafilatura.jsonl":  # it names a source by its host
-        pairs = zip(found, expected := list(expected), strict=True)
-        assert len({(ours.source, theirs.source) for ours, theirs in pairs}) < 40
-        for article in found + expected:
-            article.source = ""
-    assert found == list(expected)
+    assert [read(row.record) for row in read_records([tmp_path / name])] == [*map(read, sample("rss"))]
 
 
 def test_the_two_example_files_hold_the_same_articles():

@@ -35,6 +35,15 @@ def test_a_page_yields_its_article(source):
     assert extract(source) == ("青石湾大桥通车", "\n".join(STORY), "2024-03-05T08:30:00+08:00")
 
 
+def test_control_characters_do_not_spoil_a_page():
+    assert extract(page(f"\x01{STORY[0]}&#8;&#x1f;<p>{STORY[1]}</p>\x0b")).content.split() == STORY[:2]
+
+
+def test_a_page_past_the_limit_is_refused():
+    with pytest.raises(BadRecordError, match="the limit is 50,000"):
+        extract(page("字<br>" * 50_000))
+
+
 def test_a_page_without_an_article_is_refused():
     with pytest.raises(BadRecordError, match="no article"):
         extract("<html><head><title>临江网</title></head><body><script>load()</script></body></html>")

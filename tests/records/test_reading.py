@@ -34,7 +34,7 @@ def read(record, key=None, **settings):
         {"title": T, "content": C, "url": URL, "publish_time": WHEN, "images": [], "body_html": "<p>x</p>"},
         {"title": T, "text": None, "maintext": C, "description": "x", "url": URL, "date_publish": WHEN},
         {"title": T, "text": C, "url": URL, "source_url": "https://daily.example", "publish_date": WHEN},
-        {"id": None, "title": T, "text": C, "raw_text": "x", "source": URL, "date": WHEN, "hostname": "x"},
+        {"id": None, "title": T, "text": C, "raw_text": "x", "source": URL, "date": WHEN},
         {"title": [T], "content": [C], "url": [URL], "published_at": [WHEN]},
         {"title": {"rendered": T}, "content": C.encode(), "link": URL, "date": datetime(2024, 3, 5, 8, 30)},
         {"id": np.nan, "title": np.str_(T), "text": np.array([C]), "url": URL, "date": np.datetime64(WHEN)},

@@ -13,7 +13,7 @@ from newsdedup.records.reading import MAX_MARKUP
 from newsdedup.settings.reading import ReadingSettings
 
 _PAGES_A_BATCH = 20
-_UNREADABLE = (BadRecordError, OSError, *BAD_GZIP)
+_UNREADABLE: tuple[type[Exception], ...] = (BadRecordError, OSError, *BAD_GZIP)
 
 
 def read(source: Source, settings: ReadingSettings) -> Iterator[Batch]:
