@@ -26,7 +26,7 @@ def describe_tuning(tuned: Tuned, labels: Sequence[Label], with_model: bool) -> 
     yield table(rows) + "\n"
     yield describe_scores({name: trial.score for name, trial in tuned.trials.items()}) + "\n"
     if tuned.best == START:
-        yield "No change does better than the judge as it was, so that is the one written."
+        yield "No change does clearly better than the judge as it was, so that is the one written."
         return
     yield f"Chosen: {tuned.best}, dropping from {best.judge.threshold:g} (it was {start.judge.threshold:g})."
     if with_model:

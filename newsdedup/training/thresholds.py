@@ -20,7 +20,7 @@ def best_threshold(scored: Sequence[Scored], usual: float) -> float:
 
     Scores are blurred, so that it stands in the middle of a gap rather than next to one lucky label.
     """
-    scores, drops = np.array([s for s, _ in scored]), np.array([drop for _, drop in scored], bool)
+    scores, drops = np.nan_to_num([s for s, _ in scored]), np.array([drop for _, drop in scored], bool)
     if min(drops.sum(), (~drops).sum()) < FEWEST_OF_A_KIND:
         return usual
     choices = np.array([usual, *CHOICES])

@@ -18,13 +18,14 @@ from newsdedup.records.verdict import Verdict
 from newsdedup.settings.engine import EngineSettings
 from newsdedup.training.boosting import fit, monotone
 from newsdedup.training.examples import Example, examples_in_stream
-from newsdedup.training.labels import DROP, Label, Score, score
+from newsdedup.training.labels import DROP, WRONG_DROP, Label, Score, score
 from newsdedup.training.stream import dropped, outcomes
 from newsdedup.training.thresholds import Scored, best_threshold
 
 FOLDS = 5
 START, MOVED, GROWN = "as it was", "new threshold", "further trees"
 FEWEST_LABELS, FEWEST_OF_A_KIND = 50, 10
+_CLEAR_GAIN = 0.75  # standard deviations
 # Where the judge is sure and wrong, the loss has almost no curvature, so leaves must not be asked for any.
 _FURTHER = {"min_sum_hessian_in_leaf": 1e-3, "min_data_in_leaf": 5, "feature_fraction": 0.5}
 
@@ -76,7 +77,7 @@ def grow(start: Judge, examples: Sequence[Example]) -> Judge:
         weights,
         48,
         start.duplicate,
-        learning_rate=0.1,
+        learning_rate=0.2,
         monotone_constraints=monotone(),
         **_FURTHER,
     )
@@ -133,7 +134,10 @@ class Tuner:
             MOVED: self._trial(self._calibrated(unchanged)),
             GROWN: self._trial(self._calibrated(grown)),
         }
-        best = min(trials, key=lambda name: trials[name].score.cost)  # the first of equals
+        best = START
+        for name, trial in trials.items():
+            if trial.score.cost < trials[best].score.cost and self._beats_luck(trial, trials[START]):
+                best = name
         return Tuned(trials, best, (self._run(start)[1], self._run(trials[best].judge)[1]))
 
     def _trial(self, judges: Sequence[Judge]) -> Trial:
@@ -144,10 +148,16 @@ class Tuner:
         }
         return Trial(judges[-1], verdicts, score(self._labels, dropped(verdicts)))
 
+    def _beats_luck(self, trial: Trial, start: Trial) -> bool:
+        """If the verdicts that changed were coin tosses, would the gain seldom be this large?"""
+        changed = dropped(trial.verdicts) ^ dropped(start.verdicts)
+        spread = sum(1 if self._answers[name] else WRONG_DROP**2 for name in changed) ** 0.5
+        return bool(start.score.cost - trial.score.cost >= _CLEAR_GAIN * spread)
+
     def _calibrated(self, judges: Sequence[Judge]) -> list[Judge]:
-        """Each fold's thresholds are chosen on the other folds."""
+        """Each fold's thresholds are chosen on the other folds: the judge's on what it decides itself."""
         helds = [*self._folds, set()]
-        verdicts = self._trial(judges).verdicts.values()
+        verdicts = [verdict for verdict in self._trial(judges).verdicts.values() if not verdict.model]
         judges = [
             replace(judge, threshold=best_threshold(self._scored(verdicts, held, "score"), judge.threshold))
             for judge, held in zip(judges, helds, strict=True)
