@@ -59,6 +59,8 @@ def check(labels: Sequence[Label]) -> None:
             f"the labels are {fault} to tune on: {drops} duplicate and {keeps} unique. It takes at least "
             f"{FEWEST_LABELS}, with {FEWEST_OF_A_KIND} of each kind, and about 500 are best"
         )
+    if not all(split([label for label in labels if label.label != "either"])):
+        raise NewsdedupError(f"the labels are about too few separate stories to test in {FOLDS} folds")
 
 
 def grow(start: Judge, examples: Sequence[Example]) -> Judge:

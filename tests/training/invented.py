@@ -2,9 +2,11 @@
 
 import csv
 import random
+from dataclasses import replace
 from pathlib import Path
 
 from newsdedup.files import write_table
+from newsdedup.judge.trees import Judge
 
 HERE = Path(__file__).parent
 NEWS = HERE.parents[1] / "examples/news.jsonl"
@@ -40,6 +42,12 @@ def write(records, policy):
     write_table("news.csv", records, ["id", "content"])
     labels = [{"id": r["id"], "label": policy[r["kind"]], "of": r["of"]} for r in records if "kind" in r]
     write_table("labels.csv", labels)
+
+
+def write_unsure_judge(path):
+    """It scores 0.5 whatever it reads."""
+    judge = Judge.load(SMALL_JUDGE)
+    replace(judge, duplicate=judge.duplicate._replace(leaves=judge.duplicate.leaves * 0)).save(path)
 
 
 def read_csv(path):

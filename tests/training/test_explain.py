@@ -2,6 +2,7 @@ import json
 import re
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -9,7 +10,7 @@ from newsdedup import Deduplicator
 from newsdedup.judge.features import NAMES
 from newsdedup.training.explanation import FINDINGS
 from newsdedup.training.stream import score_of
-from tests.training.invented import NEWS, SMALL_JUDGE
+from tests.training.invented import NEWS, SMALL_JUDGE, stream, write_unsure_judge
 
 RECORDS = {record["id"]: record for record in map(json.loads, NEWS.read_text("utf-8").splitlines())}
 FIRE = "3月3日，北岭县石桥镇一家具仓库发生火灾，造成{}人受伤，起火原因正在调查。"
@@ -38,6 +39,17 @@ def test_the_verdict_is_the_engines(command, a, b, settings):
     assert f"Verdict: {verdict.status} ({verdict.reason})" in shown
     assert f"Score: {'no' if score_of(verdict) is None else verdict.score}" in shown
     assert ("Threshold: 0.9999" in shown) == ("threshold" in settings)
+
+
+def test_a_model_settles_an_unsure_pair(command, monkeypatch):
+    model = SimpleNamespace(name="doubter", score=lambda pairs: [0.25] * len(pairs))
+    monkeypatch.setattr("newsdedup.models.open_model", lambda *_, **__: model)
+    write_unsure_judge("unsure.judge")
+    first, copy = (record["content"] for record in stream(1))
+    shown = command(
+        "explain", first, copy, "--judge=unsure.judge", "--model=doubter", "--model-threshold=0.2"
+    )
+    assert "Settled by doubter: 0.25, against its threshold 0.2" in shown and "Verdict: duplicate" in shown
 
 
 def test_it_says_when_the_window_parts_them(command):

@@ -17,7 +17,16 @@ from newsdedup.training import evaluation
 from newsdedup.training.labels import Label
 from newsdedup.training.thresholds import best_threshold
 from newsdedup.training.tuning import split
-from tests.training.invented import HERE, LOOSE, SMALL_JUDGE, STRICT, read_csv, stream, write
+from tests.training.invented import (
+    HERE,
+    LOOSE,
+    SMALL_JUDGE,
+    STRICT,
+    read_csv,
+    stream,
+    write,
+    write_unsure_judge,
+)
 
 TUNE = "tune", "news.csv", "--labels", "labels.csv", "--output", "tuned.judge"
 
@@ -80,8 +89,7 @@ def test_it_calibrates_the_model_on_the_unsure_pairs(command, monkeypatch):
             return [0.5 if new.startswith("春") else 0.1 for _, new in pairs]
 
     write(records, STRICT)
-    start = Judge.load(SMALL_JUDGE)
-    replace(start, duplicate=start.duplicate._replace(leaves=start.duplicate.leaves * 0)).save("unsure.judge")
+    write_unsure_judge("unsure.judge")
     monkeypatch.setattr(evaluation, "open_model", lambda _: Model())
     assert "The model settled 80 labelled pairs" in command(
         *TUNE, "--judge", "unsure.judge", "--model", "shy"
@@ -121,6 +129,12 @@ def test_a_story_stays_in_one_fold():
     folds = split(labels)
     assert [len(fold) for fold in folds] == [8] * 5
     assert all(len({name.split("-")[0] for name in fold}) == 2 for fold in folds)
+
+
+def test_labels_that_are_all_one_story_are_refused(command):
+    records = [record | {"of": "00000"} for record in stream(60)]
+    write(records, STRICT)
+    assert "too few separate stories" in command(*TUNE, status=2)
 
 
 def test_the_documented_round(command):
