@@ -28,7 +28,7 @@ app = faust.App(
     producer_linger=0.02,
     producer_max_batch_size=500_000,
 )
-bands = app.Table("bands", key_serializer="raw")
+bands = app.Table("bands")
 signatures = app.Table("signatures")
 outputs = {False: app.topic(unique), True: app.topic(duplicates)}
 blank = MinHash(BANDS * ROWS)
@@ -41,7 +41,7 @@ async def deduplicate(articles):
         words = jieba.lcut(f"{article.get('title') or ''} {article.get('content') or ''}")
         sketch.update_batch([word.encode() for word in set(words)])
         values = sketch.hashvalues
-        keys = [bytes([band]) + values[band * ROWS : (band + 1) * ROWS].tobytes() for band in range(BANDS)]
+        keys = [f"{band}:{rows.tobytes().hex()}" for band, rows in enumerate(values.reshape(BANDS, ROWS))]
         candidates = {bands.get(key) for key in keys} - {None}
         original = next((c for c in candidates if (values == signatures[c]).mean() >= THRESHOLD), None)
         if original is None:
@@ -53,5 +53,6 @@ async def deduplicate(articles):
         )
 
 
+jieba.setLogLevel("ERROR")
 jieba.initialize()
 faust.Worker(app, loglevel="error", quiet=True, loop=asyncio.get_event_loop()).execute_from_commandline()

@@ -23,7 +23,8 @@ import psutil
 from benchmarks.filler import filler
 from newsdedup import Deduplicator
 from tests.kafka import Broker
-from tests.service.site import ROOT, Site, wait_for
+from tests.service.site import Site
+from tests.service.worker import ROOT, wait_for
 
 LONG = 900
 OUTCOMES, WINDOW = "newsdedup_outcomes_total", "newsdedup_window_articles"
@@ -39,7 +40,7 @@ class Bench:
         with self.site() as site:
             for number in range(passes):
                 site.send(*self.again(number), at=time.time() - (passes - number) * 8 * 86400)
-            total, worker = passes * len(self.records), site.start().wait_ready()
+            total, worker = passes * len(self.records), site.start(env={}).wait_ready()
             started, first, cpu = time.monotonic(), worker.metric(OUTCOMES), self.cpu(worker)
             poll(lambda: worker.metric(OUTCOMES) >= total)
             ours = (total - first) / (time.monotonic() - started)
@@ -64,7 +65,7 @@ class Bench:
                 site.folder / "peer",
             ]
             site.send(*self.again(0))
-            with subprocess.Popen(command, cwd=ROOT, stderr=subprocess.DEVNULL) as peer:
+            with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.DEVNULL) as peer:
                 try:
                     first, started = len(site.outcomes(10)), time.monotonic()
                     poll(
@@ -79,7 +80,7 @@ class Bench:
     def latency(self, rate=1000, seconds=30, warm_up=5):
         """From handing a record to the producer, to a read_committed consumer having its outcome."""
         with self.site() as site:
-            site.start().wait_ready()
+            site.start(env={}).wait_ready()
             sent, delays = {}, []
             with self.feeding(
                 site, self.repeated(), rate, lambda r: sent.update({r["id"]: time.monotonic()})
@@ -94,7 +95,7 @@ class Bench:
     def restart(self):
         """From the process's start until a copy of the last article has been caught."""
         with self.site() as site:
-            worker = site.start()
+            worker = site.start(env={})
             last = self.fill(site, worker, self.flags.stored)
             kept = int(worker.metric(WINDOW))
             for source in ("the local disk", "the changelog"):
@@ -111,9 +112,9 @@ class Bench:
     def failover(self):
         """From kill -9 of the decider until its standby has committed an outcome."""
         with self.site() as site:
-            site.start("--role", "intake")
-            decider = site.start("--role", "decider").wait_ready()
-            standby = site.start("--role", "decider").wait_ready()
+            site.start("--role", "intake", env={})
+            decider = site.start("--role", "decider", env={}).wait_ready()
+            standby = site.start("--role", "decider", env={}).wait_ready()
             last = self.fill(site, decider, 100_000)
             kept, started = int(decider.metric(WINDOW)), time.monotonic()
             decider.kill()
@@ -126,7 +127,7 @@ class Bench:
     def steady(self, rate=1000, windows=6):
         window = self.flags.window
         with self.site() as site:
-            worker = site.start("--window", f"{window}s").wait_ready()
+            worker = site.start("--window", f"{window}s", env={}).wait_ready()
             with self.feeding(site, self.different(rate * window * (windows + 1)), rate):
                 for number in range(1, windows + 1):
                     time.sleep(window)
@@ -138,7 +139,7 @@ class Bench:
     def burst(self, size=200_000):
         """Two deliveries of the same articles. The second keeps nothing, so any growth would be queues."""
         with self.site() as site:
-            worker = site.start().wait_ready()
+            worker = site.start(env={}).wait_ready()
             print(f"before the burst: {usage(worker)}")
             for number, what in enumerate(("new articles", "copies"), 1):
                 worker.stop()

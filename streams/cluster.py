@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from itertools import count
 from typing import Any, TypeVar
 
 from confluent_kafka import KafkaError, KafkaException, TopicCollection, TopicPartition
@@ -58,7 +59,7 @@ class Cluster:
     def connect(self) -> None:
         """Waits for a broker, since both often start at once. Wrong credentials end the wait."""
         deadline = time.monotonic() + self._timeout
-        while True:
+        for attempt in count():
             try:
                 self._admin.list_topics(timeout=2)
                 return
@@ -68,7 +69,8 @@ class Cluster:
             cause = refusal or self._errors.get(KafkaError._TRANSPORT, "no answer")
             if refusal or time.monotonic() > deadline:
                 raise NewsdedupError(f"cannot reach Kafka at {self._kafka.broker}: {cause}")
-            log.warning("waiting for Kafka", extra={"broker": self._kafka.broker, "cause": cause})
+            if not attempt:
+                log.warning("waiting up to %.0f s for Kafka: %s", self._timeout, cause)
 
     def prepare(self, topics: TopicSettings, shards: int | None) -> Layout:
         names = Names.of(topics)

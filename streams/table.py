@@ -10,18 +10,28 @@ from typing import IO, Any
 import faust
 from faust.stores import rocksdb
 from faust.types import TP
-from rocksdict import WriteBatch
+from rocksdict import DBCompressionType, WriteBatch
 
 from newsdedup.errors import NewsdedupError
 from newsdedup.protocols import Change
 
-# State is read once, in order, so a cache is of no use. Faust's is 2 GiB a shard.
-_OPTIONS = {
-    "block_cache_size": 8 << 20,
-    "write_buffer_size": 16 << 20,
-    "target_file_size_base": 32 << 20,
-    "max_open_files": 128,
-}
+
+class _Options(rocksdb.RocksDBOptions):
+    """For large values that are read once, in order, and deleted oldest first."""
+
+    block_cache_size = write_buffer_size = 8 << 20  # Faust's cache is 2 GiB a shard
+    max_open_files = 128
+
+    def as_options(self) -> Any:
+        options: Any = super().as_options()
+        # Pages lie in blob files, which compaction never rewrites, and which go when their last page does.
+        options.set_enable_blob_files(True)
+        options.set_min_blob_size(1024)
+        options.set_blob_compression_type(DBCompressionType.lz4())
+        options.set_level_zero_file_num_compaction_trigger(2)
+        options.set_keep_log_file_num(2)
+        options.set_max_log_file_size(1 << 20)
+        return options
 
 
 def claim_folder(folder: Path) -> IO[bytes]:
@@ -42,7 +52,8 @@ class Store(rocksdb.Store):
 
     def __init__(self, table: "Table", folder: Path) -> None:
         self._folder = folder
-        super().__init__("rocksdb://", table.app, table, table_name=table.name, options=dict(_OPTIONS))
+        super().__init__("rocksdb://", table.app, table, table_name=table.name)
+        self.rocksdb_options = _Options()
 
     @property
     def path(self) -> Path:

@@ -3,108 +3,24 @@
 import json
 import os
 import random
-import signal
-import subprocess
-import sys
-import time
-import urllib.error
-import urllib.request
 import uuid
 from pathlib import Path
 
 from confluent_kafka import OFFSET_BEGINNING, Consumer, Producer, TopicPartition
 from confluent_kafka.admin import AdminClient, AlterConfigOpType, ConfigEntry, ConfigResource
-from prometheus_client.parser import text_string_to_metric_families
 
 from newsdedup.settings.service import KafkaSettings, TopicSettings
 from streams.cluster import Cluster
 from streams.config import Names
-from tests.kafka import free_port
+from tests.service.worker import PATIENCE, Worker, wait_for
 
-ROOT = Path(__file__).resolve().parents[2]
-PATIENCE = 120
 SESSION = "6s" if os.environ.get("KAFKA_BOOTSTRAP") else "3s"  # brokers usually allow no less than 6 s
-
-
-def wait_for(condition, what, timeout=PATIENCE):
-    deadline = time.monotonic() + timeout
-    while not (result := condition()):
-        if time.monotonic() > deadline:
-            raise TimeoutError(f"waited {timeout} s for {what}")
-        time.sleep(0.05)
-    return result
 
 
 def story(number, length=120, **fields):
     """Invented news that shares nothing with any other number's."""
     letters = "".join(map(chr, random.Random(number).choices(range(0x4E00, 0x6000), k=length)))
     return {"id": f"s{number}", "title": letters[:12], "content": letters[12:] + "。"} | fields
-
-
-class Worker:
-    """A `newsdedup serve` process. With `trapped`, `trap` can stop it at a chosen step."""
-
-    def __init__(self, site, name, flags, trapped=False, env=None):
-        self.data_dir, self.log = site.folder / name, site.folder / f"{name}.log"
-        self._trap = site.folder / f"{name}.trap"
-        self._env = os.environ | {"TRAP_FILE": str(self._trap)} | (env or {})
-        program = "tests.service.faults.trapped" if trapped else "newsdedup"
-        self._command = [sys.executable, "-m", program, "serve", "--data-dir", self.data_dir, *site.flags]
-        self.flags = [str(flag) for flag in flags]
-        self.start()
-
-    def start(self):
-        self._http = f"127.0.0.1:{free_port()}"
-        command = [*self._command, "--http", self._http, *self.flags]
-        with self.log.open("ab") as log:
-            self.process = subprocess.Popen(command, stdout=log, stderr=log, cwd=ROOT, env=self._env)
-        return self
-
-    def trap(self, step, action="kill"):
-        self._trap.with_suffix(".new").write_text(f"{step} {action}")
-        self._trap.with_suffix(".new").rename(self._trap)
-
-    @property
-    def sprung(self):
-        return not self._trap.exists()
-
-    @property
-    def running(self):
-        return self.process.poll() is None
-
-    def get(self, path):
-        """The status and the body; None if it does not answer."""
-        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        try:
-            with opener.open(f"http://{self._http}{path}", timeout=10) as response:
-                return response.status, response.read().decode()
-        except urllib.error.HTTPError as error:
-            return error.code, error.read().decode()
-        except OSError:
-            return None, ""
-
-    def wait_ready(self, timeout=PATIENCE):
-        wait_for(lambda: not self.running or self.get("/ready")[0] == 200, "a worker to be ready", timeout)
-        assert self.running, self.log.read_text()
-        return self
-
-    def metric(self, name, **labels):
-        families = text_string_to_metric_families(self.get("/metrics")[1])
-        samples = [sample for family in families for sample in family.samples if sample.name == name]
-        return sum(sample.value for sample in samples if labels.items() <= sample.labels.items())
-
-    def stop(self, how=signal.SIGTERM):
-        self.process.send_signal(how)
-        return self.process.wait(PATIENCE)
-
-    def kill(self):
-        self.stop(signal.SIGKILL)
-
-    def refusal(self):
-        """Waits for it to give up, and returns the reason that it logged."""
-        assert self.process.wait(PATIENCE) == 2, self.log.read_text()
-        entries = map(json.loads, self.log.read_text().splitlines())
-        return [entry["message"] for entry in entries if entry["level"] == "critical"][-1]
 
 
 class Site:
@@ -124,8 +40,10 @@ class Site:
             [TopicPartition(name, 0, OFFSET_BEGINNING) for name in self.names.outputs.values()]
         )
 
-    def start(self, *flags, name=None, **options):
-        self.workers.append(Worker(self, name or f"worker-{len(self.workers)}", flags, **options))
+    def start(self, *flags, name=None, env=None):
+        self.workers.append(
+            Worker(self.folder, name or f"worker-{len(self.workers)}", self.flags, flags, env)
+        )
         return self.workers[-1]
 
     def producer(self, **options):

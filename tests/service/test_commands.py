@@ -8,7 +8,8 @@ import sys
 from newsdedup.settings.service import KafkaSettings
 from streams.cluster import Cluster
 from tests.kafka import free_port, why_unavailable
-from tests.service.site import ROOT, story
+from tests.service.site import story
+from tests.service.worker import ROOT
 from tests.shared import require
 
 SAMPLE = [

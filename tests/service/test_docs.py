@@ -8,7 +8,7 @@ from collections import Counter
 
 import pytest
 
-from tests.service.site import ROOT
+from tests.service.worker import ROOT
 
 
 def commands(page):
@@ -21,7 +21,7 @@ def commands(page):
 def test_serve_then_publish(site, page):
     serve, publish = commands(page)
     assert (serve[0], publish[0]) == ("serve", "publish")
-    site.start(*serve[1:], *site.flags)
+    site.start(*serve[1:], *site.flags, env={})
     subprocess.run([sys.executable, "-m", "newsdedup", *publish, *site.flags[:4]], cwd=ROOT, check=True)
     statuses = Counter(outcome["dedup"]["status"] for outcome in site.settled())
     assert statuses.total() == len((ROOT / "examples/news.jsonl").read_bytes().splitlines())

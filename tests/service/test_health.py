@@ -11,7 +11,8 @@ import pytest
 from streams import logs
 from streams.metrics import METRICS
 from tests.kafka import free_port
-from tests.service.site import ROOT, story, wait_for
+from tests.service.site import story
+from tests.service.worker import ROOT, wait_for
 
 
 def status(worker, path):
@@ -19,7 +20,7 @@ def status(worker, path):
 
 
 def test_every_metric_is_served_and_documented_and_the_log_is_quiet(site):
-    worker = site.start().wait_ready()
+    worker = site.start(env={}).wait_ready()
     site.send(story(1), story(1, id="copy"), b"rubbish")
     site.settled()
     served = set(re.findall(r"# TYPE (newsdedup_\w+)", worker.get("/metrics")[1]))
@@ -35,8 +36,8 @@ def test_every_metric_is_served_and_documented_and_the_log_is_quiet(site):
 
 
 def test_a_long_recovery_is_live_but_not_ready(site):
-    intake = site.start("--role", "intake", "--stall-timeout", "1s", trapped=True)
-    decider = site.start("--role", "decider", "--stall-timeout", "1s", trapped=True)
+    intake = site.start("--role", "intake", "--stall-timeout", "1s")
+    decider = site.start("--role", "decider", "--stall-timeout", "1s")
     decider.trap("fenced", "hang")
     wait_for(lambda: decider.sprung and decider.metric("newsdedup_recovering"), "recovery to begin")
 
@@ -80,7 +81,7 @@ def scorer():
 def test_a_wait_for_the_scorer_is_live_and_loses_nothing(site, scorer):
     url = f"http://127.0.0.1:{scorer.server_port}"
     worker = site.start("--role", "decider", "--method", "semantic", "--model", url, "--stall-timeout", "1s")
-    intake = site.start("--role", "intake", "--stall-timeout", "1s", trapped=True).wait_ready()
+    intake = site.start("--role", "intake", "--stall-timeout", "1s").wait_ready()
     site.send(story(1), story(1, id="retitled", title="另一个标题"))
     wait_for(lambda: worker.metric("newsdedup_model_waiting"), "the decider to wait")
     intake.trap("intake-read", "hang")

@@ -9,7 +9,8 @@ import pytest
 from confluent_kafka.admin import NewPartitions
 
 from tests.service.faults.harness import EAGER_COMPACTION
-from tests.service.site import story, wait_for
+from tests.service.site import story
+from tests.service.worker import wait_for
 
 DAY = 86400
 

@@ -11,7 +11,8 @@ import msgspec
 import pytest
 
 from newsdedup import Deduplicator
-from tests.service.site import story, wait_for
+from tests.service.site import story
+from tests.service.worker import wait_for
 from tests.shared import shared
 
 

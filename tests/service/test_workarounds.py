@@ -5,7 +5,8 @@ import signal
 
 import pytest
 
-from tests.service.site import story, wait_for
+from tests.service.site import story
+from tests.service.worker import wait_for
 
 COLD_STARTS = int(os.environ.get("COLD_STARTS", 3))
 
@@ -22,12 +23,12 @@ def stories(count, start=0):
 def test_a_cold_start_skips_none_of_the_backlog(new_site, attempt):
     site, backlog = new_site(partitions=6), stories(3000)
     site.send(*backlog)
-    site.start()
+    site.start(env={})
     assert ids(site.settled()) == ids(backlog)
 
 
 def test_what_is_dropped_from_fausts_queue_is_fetched_again(site):
-    worker = site.start(trapped=True).wait_ready()
+    worker = site.start().wait_ready()
     for number, step in enumerate(["intake-queue", "decider-queue"]):
         worker.trap(step, "drop")
         assert site.verdict(story(number))["id"] == f"s{number}"
@@ -35,7 +36,7 @@ def test_what_is_dropped_from_fausts_queue_is_fetched_again(site):
 
 
 def test_an_error_in_an_agent_ends_the_process_and_skips_nothing(site):
-    worker = site.start(trapped=True)
+    worker = site.start()
     for number, step in enumerate(["intake-read", "decided"]):
         worker.trap(step, "raise")
         site.send(story(number))
@@ -57,7 +58,7 @@ def test_aborted_input_has_no_outcome_and_markers_stall_nothing(site):
 
 
 def test_recovery_ignores_an_open_transaction_of_the_dead(site):
-    worker = site.start("--role", "decider", trapped=True).wait_ready()
+    worker = site.start("--role", "decider").wait_ready()
     site.start("--role", "intake")
     worker.trap("flushed")
     site.send(story(1))
@@ -102,7 +103,7 @@ def test_a_raw_topic_made_again_is_read_from_its_start_though_the_old_offsets_fi
 
 
 def test_a_replay_by_intake_is_skipped(site):
-    intake, decider = site.start("--role", "intake", trapped=True), site.start("--role", "decider")
+    intake, decider = site.start("--role", "intake"), site.start("--role", "decider")
     intake.trap("intake-sent")
     site.send(story(1))
     intake.process.wait(120)

@@ -13,9 +13,9 @@ from tests.service.faults.harness import run
 
 parser = argparse.ArgumentParser(prog="python -m tests.service.faults", description=__doc__)
 parser.add_argument("--seed", type=int, default=1)
-parser.add_argument("--rounds", type=int, default=4, help="each has every fault once")
+parser.add_argument("--rounds", type=int, default=4, help="at least this many, each with every fault once")
 parser.add_argument("--articles", type=int, default=200_000, help="at least this many")
-parser.add_argument("--rate", type=int, default=400, help="articles a second")
+parser.add_argument("--rate", type=int, default=300, help="articles a second")
 flags = parser.parse_args()
 
 Deduplicator().add("compiles the kernels once, for all workers")

@@ -22,8 +22,10 @@ class Feed(threading.Thread):
 
     def run(self):
         try:
+            last = time.monotonic()
             while not self.ended.wait(0.1):
-                self.send(self._rate // 10)
+                passed, last = time.monotonic() - last, time.monotonic()
+                self.send(round(self._rate * min(passed, 2)))
         except Exception as error:
             self.error = error
 

@@ -12,7 +12,8 @@ from tests.kafka import Broker
 from tests.kafka.fixtures import TEST_CONFIG
 from tests.service.faults.checker import check, name_of
 from tests.service.faults.feed import Feed
-from tests.service.site import Site, wait_for
+from tests.service.site import Site
+from tests.service.worker import wait_for
 
 INTAKE_STEPS = ("intake-read", "sending", "intake-sent")
 DECIDER_STEPS = ("decided", "sending", "flushed", "committed", "applied")
@@ -31,6 +32,7 @@ class Harness:
         self.heal()
         self._recent = self._ancient = self._snapshot(self.deciders[0])
         self._ancient_at = time.monotonic()
+        self.heal()
 
     def faults(self):
         faults = {f"kill intake: {step}": partial(self.kill_at, self.intakes, step) for step in INTAKE_STEPS}
@@ -167,7 +169,7 @@ class Harness:
 
     def _start(self, role):
         flags = ("--role", role, "--scope-field", "scope", "--window", f"{self.window}s")
-        return self.site.start(*flags, trapped=True)
+        return self.site.start(*flags)
 
     def _busy(self, workers):
         if workers is self.intakes:
@@ -200,11 +202,10 @@ def run(folder, seed, rounds, articles, rate, window, tell=print):
         harness = Harness(broker, site, seed, rate, window)
         faults, feed = harness.faults(), harness.feed
         try:
-            for number in range(rounds):
+            while made.total() < rounds * len(faults) or len(feed.sent) < articles:
                 order = harness.random.sample(list(faults), len(faults))
-                for name in sorted(order, key=lambda name: not number and name == "changelog aged out"):
+                for name in sorted(order, key=lambda name: not made and name == "changelog aged out"):
                     started = time.monotonic()
-                    harness.heal()
                     faults[name]()
                     harness.heal()
                     made[name] += 1
@@ -213,6 +214,4 @@ def run(folder, seed, rounds, articles, rate, window, tell=print):
         finally:
             feed.ended.set()
         feed.join()
-        while len(feed.sent) < articles:
-            feed.send(1000)
         return check(feed.sent, site.settled(600), site.names.unique, window / 3), len(feed.sent), made

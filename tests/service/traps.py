@@ -1,6 +1,6 @@
-"""`newsdedup`, with a trap at each step of both commits. The product itself has no hooks for tests.
+"""Puts a trap at each step of both commits. The product itself has no hooks for tests.
 
-The file named by TRAP_FILE holds a step and an action. The trap springs once, and removes the file.
+A worker's trap file holds a step and an action. The trap springs once, and removes the file.
 """
 
 import os
@@ -8,17 +8,27 @@ import signal
 import sys
 import threading
 from contextlib import suppress
-from pathlib import Path
 
-TRAP = Path(os.environ["TRAP_FILE"])
+import streams.service  # noqa: F401
+from newsdedup import Deduplicator
+from newsdedup.cli.main import main
+from streams.clients import Sender
+from streams.commit import Writer
+from streams.intake import Intake
+from streams.shard import Shard
+from streams.stage import Stage
+from streams.table import Store
+from streams.takeover import Takeover
+
+Deduplicator().add("loads the kernels once, for every fork")
 SIGNALS = {"kill": signal.SIGKILL, "freeze": signal.SIGSTOP}
 
 
 def reach(step):
     with suppress(FileNotFoundError):
-        armed, action = TRAP.read_text().split()
+        armed, action = trap.read_text().split()
         if armed == step:
-            TRAP.unlink()
+            trap.unlink()
             if action == "hang":
                 threading.Event().wait()
             if action == "raise":
@@ -44,8 +54,6 @@ def surround(owner, method, before=None, after=None, when=lambda *_: True):
 
 def lose_deliveries():
     """Faust clears its queues round every rebalance. This does so on request."""
-    from streams.stage import Stage
-
     agent = Stage.agent
 
     async def leaky(stage, stream):
@@ -56,27 +64,18 @@ def lose_deliveries():
     Stage.agent = lambda stage, stream: agent(stage, leaky(stage, stream))
 
 
-def main():
-    from newsdedup.cli.main import main
-    from streams.clients import Sender
-    from streams.intake import Intake
-
+def serve(arguments, log, trap_file):
+    global trap
+    trap, output = trap_file, os.open(log, os.O_WRONLY | os.O_APPEND)
+    os.dup2(output, 1)
+    os.dup2(output, 2)
     lose_deliveries()
     surround(
         Intake, "_pass_on", "intake-read", "intake-sent", lambda _, runs, __: any(r.records for r in runs)
     )
     surround(Sender, "flush", "sending", "flushed", lambda sender: len(sender.producer) > 1)
-    if "intake" not in sys.argv:
-        from streams.commit import Writer
-        from streams.shard import Shard
-        from streams.table import Store
-        from streams.takeover import Takeover
-
-        surround(Writer, "commit", "decided", "applied", lambda _, outputs, __: outputs)
-        surround(Store, "apply", "committed", when=lambda *_: sys._getframe(2).f_code.co_name == "commit")
-        surround(Takeover, "_apply", after="following")
-        surround(Shard, "__init__", "fenced")
-    sys.exit(main())
-
-
-main()
+    surround(Writer, "commit", "decided", "applied", lambda _, outputs, __: outputs)
+    surround(Store, "apply", "committed", when=lambda *_: sys._getframe(2).f_code.co_name == "commit")
+    surround(Takeover, "_apply", after="following")
+    surround(Shard, "__init__", "fenced")
+    sys.exit(main(arguments))
