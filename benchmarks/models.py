@@ -1,4 +1,4 @@
-"""Pairs a second on a model of StructBERT-large's shape: python benchmarks/models.py ARTICLES.jsonl
+"""Pairs a second on a model of StructBERT-large's shape: python -m benchmarks.models ARTICLES.jsonl
 
 Compares newsdedup with ModelScope's way (float32, every pair padded to 512 tokens) and with
 sentence-transformers' CrossEncoder at newsdedup's precision. The weights are random, which costs the same.

@@ -61,11 +61,15 @@ def labelled_pairs(news):
                 yield articles[earlier], articles[new], row["label"] in DROP
 
 
-def invented_pairs(chance):
+def invented_pairs():
     for path in sorted(ROOT.glob("training/invented/*.jsonl")):
         for story in records(path):
             for variant in story["variants"]:
                 yield story, variant, variant["label"] in DROP
+
+
+def paraphrase_pairs():
+    chance = random.Random(0)
     groups = [list(row.values()) for row in table(ROOT / "benchmarks/paraphrases.tsv")]
     for *alike, other in groups:
         for first, second in itertools.permutations(alike, 2):
@@ -91,19 +95,22 @@ def text_only(side):
     return {field: side.get(field) or "" for field in ("title", "content")}
 
 
+def train(pairs, out, *flags):
+    with tempfile.TemporaryDirectory() as scratch, Path(scratch, "pairs.jsonl").open("w") as file:
+        for a, b, same in pairs:
+            print(
+                json.dumps({"a": text_only(a), "b": text_only(b), "label": int(same)}), file=file, flush=True
+            )
+        return newsdedup(["model", "train", file.name, "--out", str(out), *RECIPE.split(), *flags])
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, epilog="Other flags go to `newsdedup model train`.")
     parser.add_argument("news", type=Path)
     parser.add_argument("out")
     flags, others = parser.parse_known_args()
-    pairs = [*labelled_pairs(flags.news), *invented_pairs(random.Random(0)), *short_pairs(flags.news)]
-    with tempfile.TemporaryDirectory() as scratch:
-        path = Path(scratch, "pairs.jsonl")
-        lines = (
-            json.dumps({"a": text_only(a), "b": text_only(b), "label": int(same)}) for a, b, same in pairs
-        )
-        path.write_text("\n".join(lines))
-        return newsdedup(["model", "train", str(path), "--out", flags.out, *RECIPE.split(), *others])
+    pairs = [*labelled_pairs(flags.news), *invented_pairs(), *paraphrase_pairs(), *short_pairs(flags.news)]
+    return train(pairs, flags.out, *others)
 
 
 if __name__ == "__main__":

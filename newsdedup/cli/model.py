@@ -95,10 +95,13 @@ def _check(name: str, settings: ModelSettings, flags: argparse.Namespace) -> Non
 
 
 def _train(_: str, settings: ModelSettings, flags: argparse.Namespace) -> None:
-    from newsdedup.models.examples import read_pairs
+    from newsdedup.models.examples import read_labelled, read_pairs
 
     reading = load(ReadingSettings, flags)
-    examples = list(read_pairs(flags.inputs, reading))
+    if flags.labels:
+        examples = list(read_labelled(flags.inputs, flags.labels, reading))
+    else:
+        examples = list(read_pairs(flags.inputs, reading))
 
     from newsdedup.models.finetune import Recipe, finetune
 

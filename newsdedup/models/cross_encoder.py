@@ -11,7 +11,7 @@ from tokenizers import Encoding
 
 from newsdedup.errors import NewsdedupError
 from newsdedup.models.checkpoint import Checkpoint, read_checkpoint
-from newsdedup.models.device import placement
+from newsdedup.models.device import place, placement
 from newsdedup.models.forward import Forward, batches
 from newsdedup.models.hub import fingerprint, locate, short_name
 from newsdedup.models.pairs import Pair, ScoreCache
@@ -28,10 +28,7 @@ class CrossEncoder:
     def __init__(self, name: str, checkpoint: Checkpoint, settings: ModelSettings, sha256: str = "") -> None:
         self.name, self.sha256 = name, sha256
         self.device, self.dtype = placement(settings)
-        try:
-            checkpoint.network.to(self.device, self.dtype)
-        except (RuntimeError, AssertionError) as error:  # No room, or no driver.
-            raise NewsdedupError(f"cannot put the model {name} on {self.device}: {error}") from None
+        place(checkpoint.network, self.device, self.dtype)
         self.forward = Forward(checkpoint)
         self.batch_tokens = settings.batch_tokens or (16384 if self.device.type == "cuda" else 1024)
         self._cache = ScoreCache(self._score)

@@ -18,3 +18,23 @@ def placement(settings: ModelSettings) -> tuple[torch.device, torch.dtype]:
     if settings.precision != "auto":
         return device, getattr(torch, settings.precision)
     return device, torch.float16 if device.type == "cuda" else torch.float32  # A T4 has no bfloat16.
+
+
+def place(network: torch.nn.Module, device: torch.device, dtype: torch.dtype) -> None:
+    """Readies a network for inference there."""
+    try:
+        network.to(device, dtype)
+    except RuntimeError as error:  # No room, or no driver.
+        raise NewsdedupError(f"cannot put the model on {device}: {error}") from None
+    wide = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512"
+    if wide and (device.type, dtype) == ("cpu", torch.float32):
+        for module in network.modules():
+            if type(module) is torch.nn.Linear:
+                module.__class__ = _OneDnnLinear
+
+
+class _OneDnnLinear(torch.nn.Linear):
+    """PyTorch gives float32 products to MKL, which runs them at half of oneDNN's speed on AMD's AVX-512."""
+
+    def forward(self, input: torch.Tensor) -> torch.Tensor:
+        return super().forward(input.to_mkldnn()).to_dense()

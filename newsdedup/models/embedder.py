@@ -4,12 +4,13 @@ import json
 import logging
 import threading
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from sentence_transformers import SentenceTransformer
 
 from newsdedup.models.checkpoint import reading
-from newsdedup.models.device import placement
+from newsdedup.models.device import place, placement
 from newsdedup.models.hub import fingerprint, locate
 from newsdedup.models.pairs import clip
 from newsdedup.models.passages import lead
@@ -33,7 +34,9 @@ class SentenceEmbedder:
                     raise ValueError(f"it needs its own code ({module['type']}), which is never run")
             self._model = SentenceTransformer(
                 str(folder), device=str(device), trust_remote_code=False, local_files_only=True
-            ).to(dtype)
+            )
+            _refuse_missing_weights(self._model.transformers_model)
+        place(self._model, device, dtype)
         # Stored vectors are tied to this name: it follows the weights, wherever they were loaded from.
         self.name = f"sha256:{fingerprint(folder)[:16]}"
         self._batch = 256 if device.type == "cuda" else 16
@@ -52,3 +55,11 @@ class SentenceEmbedder:
         by_text = dict(zip(distinct, np.asarray(vectors, np.float16), strict=True))
         for article, text in zip(wanting, leads, strict=True):
             article.embedding = by_text[text].tobytes()
+
+
+def _refuse_missing_weights(network: Any) -> None:
+    """sentence-transformers leaves them random, and keeps no record of which they were."""
+    if network is not None:
+        _, report = type(network).from_pretrained(network.name_or_path, output_loading_info=True)
+        if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
+            raise ValueError(f"{len(missing)} weights are missing, such as {missing[0]}")

@@ -24,17 +24,17 @@ class Forward:
         self._tokenizer = deepcopy(tokenizer.backend_tokenizer)
         self._tokenizer.no_padding()
         # The longer side gives way, so each keeps at least half of the positions.
-        limit = min(
+        self._limit: int = min(
             POSITIONS, tokenizer.model_max_length, getattr(config, "max_position_embeddings", POSITIONS)
         )
-        self._tokenizer.enable_truncation(limit, strategy="longest_first")
+        self._tokenizer.enable_truncation(self._limit, strategy="longest_first")
 
     def encode(self, pairs: Sequence[Pair]) -> list[Encoding]:
         return list(self._tokenizer.encode_batch_fast(list(pairs)))
 
     def logits(self, batch: Sequence[Encoding]) -> torch.Tensor:
         """On a GPU this returns as soon as the work is queued."""
-        padded = np.zeros((3, len(batch), max(map(len, batch))), np.int64)
+        padded = np.zeros((3, len(batch), min(_padded(max(map(len, batch))), self._limit)), np.int64)
         padded[0] = self._padding
         for row, encoding in enumerate(batch):
             padded[:, row, : len(encoding)] = encoding.ids, encoding.type_ids, encoding.attention_mask
@@ -61,14 +61,19 @@ def batches(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
     batch: list[int] = []
     for position in sorted(range(len(lengths)), key=lambda i: -lengths[i]):
         if batch:
-            width = lengths[batch[0]]
-            wasteful = lengths[position] < 0.8 * width and len(batch) * width > budget / 4
+            width = _padded(lengths[batch[0]])
+            wasteful = _padded(lengths[position]) < 0.8 * width and len(batch) * width > budget / 4
             if wasteful or (len(batch) + 1) * width > budget:
                 yield batch
                 batch = []
         batch.append(position)
     if batch:
         yield batch
+
+
+def _padded(length: int) -> int:
+    """Few widths: a CPU compiles and keeps a kernel for each shape, and a GPU's want multiples of 8."""
+    return -(-length // 8) * 8
 
 
 def _bert_logits(network: Any, ids: torch.Tensor, types: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from itertools import count
+from ssl import SSLCertVerificationError
 from urllib.parse import urlsplit
 
 import msgspec
@@ -56,6 +57,8 @@ class _Replica:
                 connection.request("POST", self._path, msgspec.json.encode(Question(pairs)), self._headers)
                 response = connection.getresponse()
                 body = response.read()
+        except SSLCertVerificationError as error:
+            raise NewsdedupError(f"{self.url} is not trusted: {error.verify_message}") from None
         except (OSError, HTTPException) as error:
             raise _UnavailableError(f"{self.url}: {error or type(error).__name__}") from None
         if response.status != 200:
@@ -86,12 +89,20 @@ class RemoteModel:
         """A call is held up because no scorer answers."""
 
     def greet(self) -> None:
-        """Finds a wrong address or token at the start. A scorer that is only down is waited for later."""
+        """Finds a wrong address or token at the start.
+
+        With limited patience, a scorer must also answer in that time. Otherwise it is waited for later,
+        where the wait can be reported.
+        """
+        silent = 0
         for replica in self._replicas:
             try:
                 self.name = replica.ask([]).model
             except _UnavailableError as error:
                 log.warning("a scorer does not answer yet: %s", error)
+                silent += 1
+        if self._patience and silent == len(self._replicas):
+            self._score([("", "")])
 
     def score(self, pairs: Sequence[Pair]) -> list[float]:
         return self._cache.score(pairs)

@@ -143,7 +143,7 @@ def test_a_replica_that_hangs_is_passed_over(monkeypatch):
 
 def test_the_client_starts_waits_and_reports_while_the_scorer_is_down(pool, caplog):
     port = free_port()
-    client = open_model(ModelSettings(model=f"http://127.0.0.1:{port}", scorer_patience=120))
+    client = open_model(ModelSettings(model=f"http://127.0.0.1:{port}"))
     scores = pool.submit(client.score, numbered([7]))
     until(lambda: client.waiting and "waiting for a scorer" in caplog.text)
     with scorer_thread(Numbers(), port):
@@ -152,8 +152,11 @@ def test_the_client_starts_waits_and_reports_while_the_scorer_is_down(pool, capl
 
 
 def test_patience_ends_the_wait_with_the_cause():
+    url = f"http://127.0.0.1:{free_port()}"
     with pytest.raises(NewsdedupError, match=r"no scorer has answered.*refused"):
-        load_model(f"http://127.0.0.1:{free_port()}", scorer_patience="0.1s").score(numbered([1]))
+        load_model(url, scorer_patience="0.1s").score(numbered([1]))
+    with pytest.raises(NewsdedupError, match="no scorer has answered"):
+        open_model(ModelSettings(model=url, scorer_patience=0.1))
 
 
 def test_scores_of_a_replaced_model_are_forgotten():

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from newsdedup import NewsdedupError, load_model
-from newsdedup.models.examples import Example, read_pairs
+from newsdedup.models.examples import Example, read_labelled, read_pairs
 from newsdedup.models.finetune import hold_back
 from newsdedup.settings.reading import ReadingSettings
 from tests.models.tiny import untrained
@@ -115,3 +115,11 @@ def test_no_earlier_article_is_both_trained_on_and_held_back():
     assert not {example.story for example in training} & {example.story for example in held}
     with pytest.raises(NewsdedupError, match="too few earlier articles"):
         hold_back([Example(example.pair, example.same, "one story") for example in examples])
+
+
+def test_labels_by_id_pair_an_article_with_the_one_named_or_else_with_the_judges_choice(tmp_path):
+    metro, rain = "临江市地铁五号线一期工程昨日正式开通运营", "北岭县今天下午将有大到暴雨"
+    (tmp_path / "news.csv").write_text(f"id,title\n1,{metro}\n2,{rain}\n3,{metro}了\n4,苹果丰收\n", "utf-8")
+    (tmp_path / "labels.csv").write_text("id,label,of\n2,different,1\n3,copy,\n4,unique,\n")
+    examples = read_labelled([tmp_path / "news.csv"], tmp_path / "labels.csv", ReadingSettings())
+    assert [(e.pair, e.same) for e in examples] == [((metro, rain), False), ((metro, f"{metro}了"), True)]

@@ -14,14 +14,19 @@ TRIPLES = checks.TRIPLES["Chinese"]
 
 def tiny_model():
     """Its folder. It is trained once, in a few seconds, and shared by all test processes."""
-    version = hashlib.sha256(Path(__file__).read_bytes() + repr(TRIPLES).encode()).hexdigest()[:12]
-    home = Path(tempfile.gettempdir(), f"newsdedup-tests-{os.getuid()}-{version}")
+    return made_once("tiny", _train, [Path(__file__), Path(checks.__file__)])
+
+
+def made_once(name, make, sources):
+    """The folder that `make` fills. It is made again only when one of the source files changes."""
+    version = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]
+    home = Path(tempfile.gettempdir(), f"newsdedup-tests-{os.getuid()}-{name}-{version}")
     home.mkdir(exist_ok=True)
     with FileLock(home / "lock"):
-        if not (home / "tiny").exists():
-            _train(home / "unfinished")
-            (home / "unfinished").rename(home / "tiny")
-    return home / "tiny"
+        if not (home / name).exists():
+            make(home / "unfinished")
+            (home / "unfinished").rename(home / name)
+    return home / name
 
 
 def untrained(architecture="BertForSequenceClassification", **config):
