@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from datasketch import LeanMinHash, MinHash, MinHashLSH
 
 from newsdedup.classic.keep_first import Allowed
-from newsdedup.classic.words import tokenizer
+from newsdedup.classic.words import cuttable, tokenizer
 from newsdedup.records.article import Article
 
 PERMUTATIONS = 128
@@ -24,7 +24,7 @@ class MinHashWords:
         self._lsh = MinHashLSH(min(self.threshold, _STRICTEST_BANDING), PERMUTATIONS, weights=(0.1, 0.9))
 
     def fingerprint(self, article: Article) -> LeanMinHash:
-        text = f"{article.title}\n{article.content}".lower()
+        text = cuttable(f"{article.title}\n{article.content}")
         words = {word for word in self._words.cut(text) if any(map(str.isalnum, word))} or {text}
         sketch = self._blank.copy()
         sketch.update_batch([word.encode() for word in words])

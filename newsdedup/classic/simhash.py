@@ -7,7 +7,7 @@ import numpy as np
 
 from newsdedup.classic.hamming import BITS, HammingIndex
 from newsdedup.classic.keep_first import digest
-from newsdedup.classic.words import tokenizer
+from newsdedup.classic.words import cuttable, tokenizer
 from newsdedup.records.article import Article
 
 KEYWORDS = 20
@@ -27,7 +27,7 @@ class SimHash(HammingIndex):
 
     def hash(self, text: str) -> int:
         # Texts without a keyword would all hash to 0, and match each other.
-        keywords = self._tfidf.extract_tags(text.lower(), KEYWORDS, withWeight=True) or [(text, 1.0)]
+        keywords = self._tfidf.extract_tags(cuttable(text), KEYWORDS, withWeight=True) or [(text, 1.0)]
         hashes = b"".join(digest(word)[: BITS // 8] for word, _ in keywords)
         bits = np.unpackbits(np.frombuffer(hashes, np.uint8)).reshape(-1, BITS)
         weights = np.array([[weight] for _, weight in keywords])

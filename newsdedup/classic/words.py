@@ -1,12 +1,20 @@
 """A jieba of our own, so that a user's dictionary does not change anyone else's."""
 
 import io
+import re
 from functools import cache
 from pathlib import Path
 
 import jieba
 
 from newsdedup.errors import NewsdedupError
+
+_UNBROKEN = re.compile(r"[\u4e00-\u9fd5]{200}")
+
+
+def cuttable(text: str) -> str:
+    """In lower case, with long unpunctuated runs broken: jieba's time grows with the square of a run."""
+    return _UNBROKEN.sub(r"\g<0> ", text.lower())
 
 
 def tokenizer(dictionary: str | None) -> jieba.Tokenizer:

@@ -25,6 +25,14 @@ def test_a_light_edit_is_a_copy(method):
     assert second(FERRY, FERRY.replace("，", "；") + "（完）", method=method).reason == "copy"
 
 
+@pytest.mark.parametrize("method", ["simhash", "minhash"])
+def test_jieba_never_gets_a_run_that_would_take_it_hours(method, monkeypatch):
+    runs = []
+    monkeypatch.setattr("jieba.finalseg.cut", lambda run: runs.append(run) or [run])
+    Deduplicator(method=method).add("完" * 5000)
+    assert max(map(len, runs)) == 200
+
+
 def test_simhash_is_the_same_in_every_process():
     assert SimHash(None, None).hash(FERRY) == 7942375833415397776
 
