@@ -76,14 +76,13 @@ def _pairs(journal: Journal, zone: tzinfo) -> Iterator[Pair]:
         _SAMPLE, MOST_PAIRS
     ):
         new = journal.article(n)
-        sides: tuple[Side | None, Side]
         if original is None:
-            sides = None, _side(new, [(f"{new.title}\n{new.content}", "plain")], zone)
+            left, right = None, _side(new, [(f"{new.title}\n{new.content}", "plain")], zone)
         else:
             earlier = journal.article(original)
             marked = mark(earlier, new)
-            sides = _side(earlier, marked.earlier, zone), _side(new, marked.new, zone)
-        yield Pair(earlier_id[:LABEL], *sides, bool(dropped), reason, score, bool(unsure), by_model)
+            left, right = _side(earlier, marked.earlier, zone), _side(new, marked.new, zone)
+        yield Pair(earlier_id[:LABEL], left, right, bool(dropped), reason, score, bool(unsure), by_model)
 
 
 def _side(article: Article, spans: Sequence[Span], zone: tzinfo) -> Side:

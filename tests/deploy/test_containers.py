@@ -213,7 +213,7 @@ def test_kubernetes_with_a_scorer_tls_and_sasl(runtime, documented_overlay, cert
     exported = "\n".join(process.get("/metrics") for process in started.values())
     for name in set().union(*map(names_in, QUERIES)):
         assert re.search(rf"^(# TYPE )?{name}\b", exported, re.M), name
-    assert 'newsdedup_lag_records{partition="0",stage="intake"}' in exported  # or NewsdedupNoIntake fires
+    assert 'newsdedup_lag_records{partition="5",stage="intake"}' in exported  # also when idle, for the alert
     assert 'newsdedup_shard_active{shard="0"} 1' in exported
     stop_pods(documented_overlay, started)
 
