@@ -101,7 +101,7 @@ def train(pairs, out, *flags):
             print(
                 json.dumps({"a": text_only(a), "b": text_only(b), "label": int(same)}), file=file, flush=True
             )
-        return newsdedup(["model", "train", file.name, "--out", str(out), *RECIPE.split(), *flags])
+        return newsdedup(["model", "train", file.name, "--output", str(out), *RECIPE.split(), *flags])
 
 
 def main():

@@ -21,7 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
     download = action("download", "copy a model or an embedder into a folder that needs no network")
     download.add_argument("name", nargs="?", metavar="MODEL", help=_MODEL)
-    download.add_argument("--out", required=True, metavar="DIR", help="the folder to make")
+    download.add_argument("--output", required=True, metavar="DIR", help="the folder to make")
     download.set_defaults(action=_download)
     add_flags(download, ModelSettings)
 
@@ -40,7 +40,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     train.add_argument(
         "--labels", metavar="FILE", help="labels by id, as for `tune`; INPUT is then the articles"
     )
-    train.add_argument("--out", required=True, metavar="DIR", help="the folder to make")
+    train.add_argument("--output", required=True, metavar="DIR", help="the folder to make")
     train.add_argument(
         "--epochs", type=positive, default=3, metavar="N", help="passes over the pairs (default: 3)"
     )
@@ -70,8 +70,8 @@ def _download(name: str, settings: ModelSettings, flags: argparse.Namespace) -> 
 
     from newsdedup.models.hub import download, fingerprint
 
-    download(name, settings.model_cache, flags.out)
-    print(f"wrote {flags.out}\nweights SHA-256: {fingerprint(Path(flags.out).expanduser())}")
+    download(name, settings.model_cache, flags.output)
+    print(f"wrote {flags.output}\nweights SHA-256: {fingerprint(Path(flags.output).expanduser())}")
 
 
 def _check(name: str, settings: ModelSettings, flags: argparse.Namespace) -> None:
@@ -106,11 +106,11 @@ def _train(_: str, settings: ModelSettings, flags: argparse.Namespace) -> None:
     from newsdedup.models.finetune import Recipe, finetune
 
     outcome = finetune(
-        examples, settings, flags.out, Recipe(flags.epochs, flags.learning_rate, flags.layers, flags.seed)
+        examples, settings, flags.output, Recipe(flags.epochs, flags.learning_rate, flags.layers, flags.seed)
     )
     print(f"trained on {outcome.trained:,} pairs; on the {outcome.held_back:,} held back:")
     for when, quality in ("before", outcome.before), ("after", outcome.after):
         print(f"  {when:6}  F1 {quality.f1:.3f}  AUC {quality.auc:.3f}")
     if outcome.after.auc <= outcome.before.auc:
         print("It has not improved: keep the model that you had, or label more pairs.")
-    print(f"wrote {flags.out}; choose its threshold with `newsdedup tune --model {flags.out}`")
+    print(f"wrote {flags.output}; `newsdedup tune` with it as --model chooses its threshold")

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from newsdedup.cli.main import main
-from tests.models.scorers import free_port
+from tests.kafka import free_port
 from tests.models.tiny import tiny_model
 from tests.shared import shared
 

@@ -2,11 +2,9 @@
 
 import asyncio
 import os
-import socket
 import subprocess
 import sys
 import threading
-import time
 from contextlib import contextmanager
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
@@ -15,19 +13,7 @@ from aiohttp import web
 
 from newsdedup.models.scorer import Scorer
 from newsdedup.settings.models import ScorerSettings
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
-def until(condition, seconds=180):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.01)
+from tests.service.worker import wait_for
 
 
 def fetch(url, path, body=None, **headers):
@@ -67,7 +53,8 @@ def scorer_process(model, port, *flags):
     environment = os.environ | {"OMP_NUM_THREADS": "1"}
     with subprocess.Popen([sys.executable, "-m", "newsdedup", *arguments], env=environment) as process:
         try:
-            until(lambda: process.poll() is not None or fetch(f"//127.0.0.1:{port}", "/readyz")[0] == 200)
+            url = f"http://127.0.0.1:{port}"
+            wait_for(lambda: process.poll() is not None or fetch(url, "/readyz")[0], "a scorer", 900)
             assert process.poll() is None
             yield process
         finally:

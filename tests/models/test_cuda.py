@@ -45,7 +45,7 @@ def test_real_lack_of_memory_halves_the_batch(tiny):
 
 def test_training_on_a_gpu_learns(tiny, tmp_path):
     flags = ["--model", tiny, "--device", "cuda", "--epochs", 20, "--learning-rate", 0.003]
-    arguments = ["model", "train", write_pairs(tmp_path / "pairs.csv"), "--out", tmp_path / "out", *flags]
+    arguments = ["model", "train", write_pairs(tmp_path / "pairs.csv"), "--output", tmp_path / "out", *flags]
     assert main([str(argument) for argument in arguments]) == 0
     same, other = load_model(tmp_path / "out").score([("市图书馆", "开放时间"), ("市图书馆", "国际油价")])
     assert same > 0.5 > other

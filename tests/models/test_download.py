@@ -83,25 +83,25 @@ def test_a_broken_download_is_an_error_and_the_next_start_finishes_it(hub, file)
 
 def test_an_unknown_model_leaves_no_folder(hub, command, tmp_path):
     status, output = command(
-        "model", "download", "modelscope:nobody/nothing", "--out", tmp_path / "out/model"
+        "model", "download", "modelscope:nobody/nothing", "--output", tmp_path / "out/model"
     )
     assert status == 2 and "nobody/nothing" in output
     assert list((tmp_path / "out").iterdir()) == []
 
 
 def test_download_makes_a_folder_that_works_offline_and_overwrites_nothing(hub, command, tmp_path):
-    status, output = command("model", "download", "--out", tmp_path / "offline")
+    status, output = command("model", "download", "--output", tmp_path / "offline")
     digest = hashlib.sha256(hub.files["pytorch_model.bin"]).hexdigest()
     assert status == 0 and digest in output
     hub.requests.clear()
     model = load_model(tmp_path / "offline")
     assert (model.name, model.sha256, hub.requests) == ("offline", digest, [])
-    status, output = command("model", "download", "--out", tmp_path / "offline")
+    status, output = command("model", "download", "--output", tmp_path / "offline")
     assert status == 2 and "already exists" in output
 
 
 def test_check_holds_base_to_its_published_logits(hub, command, tmp_path, checkpoint, monkeypatch):
-    command("model", "download", "structbert-base", "--out", tmp_path / "copy")
+    command("model", "download", "structbert-base", "--output", tmp_path / "copy")
     for model in ["structbert-base"], [tmp_path / "copy"], [checkpoint, "--base"]:
         status, output = command("model", "check", *model)
         assert status == 2 and "published are [-1.2855, 1.4926]" in output

@@ -229,7 +229,7 @@ def test_random_weights_fail_the_start_up_check(checkpoint):
 
 def test_swapped_labels_fail_the_start_up_check(tiny, tmp_path, command):
     assert command("model", "check", tiny)[0] == 0
-    command("model", "download", tiny, "--out", tmp_path / "swapped")
+    command("model", "download", tiny, "--output", tmp_path / "swapped")
     rewrite_json(tmp_path / "swapped/config.json", id2label={"0": "similar", "1": "different"})
     status, output = command("model", "check", tmp_path / "swapped")
     assert status == 2 and "0 of 6 paraphrases" in output

@@ -2,6 +2,7 @@ import json
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 
@@ -9,8 +10,12 @@ from newsdedup import NewsdedupError, load_model
 from newsdedup.models import open_model, remote, scorer
 from newsdedup.models.wire import MAX_BYTES, MAX_PAIRS
 from newsdedup.settings.models import ModelSettings, ScorerSettings
-from tests.models.scorers import fetch, free_port, scorer_process, scorer_thread, until
+from tests.kafka import free_port
+from tests.models.scorers import fetch, scorer_process, scorer_thread
 from tests.models.test_batching import random_pairs
+from tests.service.worker import wait_for
+
+until = partial(wait_for, what="the scorer")
 
 
 class Numbers:

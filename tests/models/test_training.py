@@ -28,7 +28,7 @@ def write_pairs(path, labels=("1", "0"), header=("a", "b", "label"), encoding="u
 
 
 def train(command, tmp_path, model, *flags):
-    arguments = ["--model", model, "--out", tmp_path / "out", "--epochs", 8, "--learning-rate", 0.003]
+    arguments = ["--model", model, "--output", tmp_path / "out", "--epochs", 8, "--learning-rate", 0.003]
     return command(
         "model", "train", write_pairs(tmp_path / "pairs.csv"), *arguments, "--batch-tokens", 256, *flags
     )
@@ -103,7 +103,7 @@ def test_a_side_may_be_a_whole_record_and_unlabelled_rows_are_passed_over(tmp_pa
 def test_unusable_pairs_are_refused_with_the_cause(command, tiny, tmp_path, table, cause):
     (tmp_path / "pairs.csv").write_text(table)
     status, output = command(
-        "model", "train", tmp_path / "pairs.csv", "--model", tiny, "--out", tmp_path / "out"
+        "model", "train", tmp_path / "pairs.csv", "--model", tiny, "--output", tmp_path / "out"
     )
     assert status == 2 and cause in output
 
