@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
 from os import PathLike
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 
@@ -57,8 +57,10 @@ class Deduplicator:
 
     def add_many(self, records: Iterable[Record]) -> list[Verdict]:
         """The verdicts that `add` would give one by one, much faster. Takes a pandas DataFrame too."""
-        if hasattr(records, "to_dict") and hasattr(records, "columns"):
-            records = records.to_dict("records")
+        if isinstance(records, str | Mapping):
+            raise TypeError("add_many takes many records, such as a list; for one, use add")
+        if hasattr(records, "iloc") and hasattr(records, "columns"):
+            records = cast(Any, records).to_dict("records")
         rejected: dict[int, Verdict] = {}
 
         def read() -> Iterator[Article]:

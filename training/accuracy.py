@@ -44,15 +44,13 @@ def outcomes(news: Path, judge: Judge, stream: str, labels: Sequence[Label]) -> 
         )
 
 
-def train_without(
-    news: Path, examples: recipe.Examples, held: Sequence[Label] = (), **settings: object
-) -> Judge:
+def train_without(news: Path, examples: recipe.Examples, held: Sequence[Label] = ()) -> Judge:
     """A judge that has seen nothing of the articles of `held`, nor of those set aside."""
     aside = [
         label for s in corpus.SCORED for label in corpus.scored_labels(news, s) if corpus.is_set_aside(label)
     ]
     pool = [example for stream in examples.values() for example in stream]
-    return recipe.train(recipe.without(pool, recipe.articles_of([*held, *aside])), **settings)
+    return recipe.train(recipe.without(pool, recipe.articles_of([*held, *aside])))
 
 
 def set_aside(news: Path, judge: Judge, streams: Sequence[str] = corpus.SCORED) -> Iterator[Outcome]:
@@ -62,7 +60,7 @@ def set_aside(news: Path, judge: Judge, streams: Sequence[str] = corpus.SCORED) 
         )
 
 
-def cross_validated(news: Path, examples: recipe.Examples, **settings: object) -> Iterator[Outcome]:
+def cross_validated(news: Path, examples: recipe.Examples) -> Iterator[Outcome]:
     for fold in range(FOLDS):
         held = {
             stream: [
@@ -72,9 +70,7 @@ def cross_validated(news: Path, examples: recipe.Examples, **settings: object) -
             ]
             for stream in corpus.SCORED
         }
-        judge = train_without(
-            news, examples, [label for labels in held.values() for label in labels], **settings
-        )
+        judge = train_without(news, examples, [label for labels in held.values() for label in labels])
         for stream, labels in held.items():
             yield from outcomes(news, judge, stream, labels)
 
@@ -99,8 +95,10 @@ def table(title: str, results: Sequence[Outcome]) -> str:
                 [r.label for r in mine], {r.label.id for r in mine if r.verdict.status == "duplicate"}
             )
             links = [r.linked for r in mine if r.label.label == "update" and r.verdict.status == "unique"]
-            lines.append(
-                f"| {family} | {found.f1:.3f} | {found.precision:.3f} | {found.recall:.3f} | {found.wrongly_dropped} "
-                f"| {found.leaked} of {found.caught + found.leaked} | {sum(links)} of {len(links)} |"
+            shares = " | ".join(f"{share:.3f}" for share in (found.f1, found.precision, found.recall))
+            leaked, linked = (
+                f"{found.leaked} of {found.caught + found.leaked}",
+                f"{sum(links)} of {len(links)}",
             )
+            lines.append(f"| {family} | {shares} | {found.wrongly_dropped} | {leaked} | {linked} |")
     return "\n".join(lines) + "\n"

@@ -9,21 +9,29 @@ import numpy as np
 from msgspec import structs
 
 from newsdedup.judge import probe
-from newsdedup.judge.features import GLANCE, NAMES
+from newsdedup.judge.features import GLANCED, NAMES
 from newsdedup.judge.method import JudgeMethod
 from newsdedup.judge.trees import Judge, forest
 from newsdedup.records.article import Article
 from newsdedup.settings.engine import EngineSettings
-from newsdedup.training.boosting import fit, monotone
+from newsdedup.training.boosting import fit, margins, monotone
 from newsdedup.training.examples import Example, Pair, examples_in_stream
-from newsdedup.training.labels import DROP, Label
+from newsdedup.training.labels import DROP, KEEP, Label
 from training import corpus
 from training.transforms import Transformer
 
-THRESHOLD = 0.65  # where a wrong drop costs three times a leak
-TRANSFORMED = {"wires": 900, "rss": 700, "portal": 600, "chinanews": 400, "headlines": 900, "reuters": 300}
-TRANSFORMED_WEIGHT = 0.15
+THRESHOLD = 0.6  # where a wrong drop costs three times a leak
+TRANSFORMED = {"wires": 900, "rss": 700, "portal": 600, "chinanews": 400, "headlines": 1800, "reuters": 300}
+TRANSFORMED_WEIGHT = 0.12
 INVENTED_WEIGHT = 0.7
+SCORED_WEIGHT = 2.0  # these were read beside several candidates, and twice
+UNLABELLED, UNLABELLED_ARTICLES, UNLABELLED_WEIGHT = "unlabelled", 1500, 0.5
+_DUPLICATE = {
+    "learning_rate": 0.11,
+    "lambda_l2": 3.0,
+    "monotone_constraints": monotone(),
+    "monotone_constraints_method": "intermediate",
+}
 
 Examples = dict[str, list[Example]]
 """By stream."""
@@ -55,41 +63,40 @@ def without(examples: Sequence[Example], articles: Collection[str]) -> list[Exam
     return [e for e in examples if not any(name in articles for name in f"{e.new} {e.earlier}".split())]
 
 
-def train(examples: Sequence[Example], trees: int = 320, **settings: object) -> Judge:
+def train(examples: Sequence[Example], trees: int = 320) -> Judge:
     evidence = np.array([example.evidence for example in examples])
     labels = np.array([example.label for example in examples])
     weights = np.array([example.weight for example in examples])
     # Many sources give no time and no name, and the judge must not mind.
     hidden = np.random.default_rng(0).random((2, len(examples))) < 0.15
-    minutes, same_source = NAMES.index("glance.minutes_apart"), NAMES.index("glance.same_source")
-    evidence[hidden[0] & (evidence[:, minutes] < 600), minutes] = -1
-    evidence[hidden[1], same_source] = -1
-    glances, drops, known = evidence[:, : len(GLANCE)], np.isin(labels, DROP), labels != "keep"
-    screen = fit(
-        glances,
-        drops,
-        weights,
-        32,
-        learning_rate=0.25,
-        feature_fraction=0.8,
-        monotone_constraints=monotone(len(GLANCE)),
+    evidence[hidden[0] & (evidence[:, _column("minutes_apart")] < 600), _column("minutes_apart")] = -1
+    evidence[hidden[1], _column("same_source")] = -1
+
+    # Two titles alone show little. Only a close match may drop one.
+    titles_alone = (evidence[:, NAMES.index("new.size")] == evidence[:, NAMES.index("new.head_size")]) & (
+        evidence[:, NAMES.index("earlier.size")] == evidence[:, NAMES.index("earlier.head_size")]
     )
-    duplicate = fit(
-        evidence,
-        drops,
-        weights,
-        trees,
-        **{"learning_rate": 20 / trees, "monotone_constraints": monotone()} | settings,
-    )
-    same_story = fit(
-        glances[known],
-        labels[known] != "different",
-        weights[known],
-        32,
-        learning_rate=0.2,
-        feature_fraction=0.8,
-    )
+    weights[titles_alone & (labels == "rewrite") & (evidence[:, _column("shared")] < 0.75)] *= 0.15
+    weights[titles_alone & np.isin(labels, KEEP)] *= 2
+
+    drops, labelled = np.isin(labels, DROP), labels != UNLABELLED
+    duplicate = fit(evidence[labelled], drops[labelled], weights[labelled], trees, **_DUPLICATE)
+
+    # The screen learns which pairs those trees would take seriously, among pairs as they come.
+    glances, quick = evidence[:, :GLANCED], {"learning_rate": 0.3, "feature_fraction": 0.8}
+    serious = drops | (margins(duplicate, evidence) > -2)
+    screen = fit(glances, serious, weights, 32, monotone_constraints=monotone(GLANCED), **quick)
+
+    # Labelled pairs are all alike. That others are other stories has to be said.
+    overlap = glances[:, [_column(name) for name in ("shared", "earlier_shared", "heads_shared")]].max(axis=1)
+    different = (labels == "different") | (~labelled & (overlap < 0.33))
+    known = different | drops | (labels == "update")
+    same_story = fit(glances[known], ~different[known], weights[known], 32, **quick)
     return Judge(screen, duplicate, same_story, THRESHOLD)
+
+
+def _column(glance: str) -> int:
+    return NAMES.index(f"glance.{glance}")
 
 
 def _invented() -> Iterator[Pair]:
@@ -117,11 +124,18 @@ def _in_stream(news: Path, stream: str, judge: Judge, scored: Collection[str]) -
     }
     free = [article for article in articles if article.id not in scored and len(article.content) < 5000]
     chosen = {article.id for article in random.Random(0).sample(free, TRANSFORMED.get(stream, 0))}
+    unlabelled = {a.id for a in random.Random(1).sample(free, UNLABELLED_ARTICLES)} - labels.keys()
+    labels |= {name: Label(name, "keep") for name in unlabelled}  # which yields each of its candidates
     transformer = Transformer(free, seed=0)
 
     def made_from(article: Article) -> Iterator[Pair]:
-        return transformer.pairs(article, 6 if article.id in chosen else 0)
+        return transformer.pairs(article, 8 if article.id in chosen else 0)
 
     method = JudgeMethod(EngineSettings(window=corpus.WINDOWS[stream]), judge=judge)
     for example, is_made in examples_in_stream(method, articles, labels, made_from):
-        yield replace(example, weight=TRANSFORMED_WEIGHT) if is_made else example
+        if is_made:
+            yield replace(example, weight=TRANSFORMED_WEIGHT)
+        elif example.new in unlabelled:
+            yield replace(example, label=UNLABELLED, weight=UNLABELLED_WEIGHT)
+        else:
+            yield example if labels[example.new].pair_only else replace(example, weight=SCORED_WEIGHT)

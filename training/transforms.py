@@ -1,4 +1,4 @@
-"""Makes training pairs by changing real articles in ways whose label is known. The phrases here are invented."""
+"""Makes training pairs by changing real articles in ways whose label is known. Its phrases are invented."""
 
 import random
 import re
@@ -42,12 +42,13 @@ TITLE_FRAMES = (
     "{} - 财经频道",
     "最新：{}",
 )
-SYNONYMS = "表示/称 日前/近日 昨日/昨天 已经/已 目前/眼下 将/将会 超过/逾 和/与 但是/不过 因为/由于 进行/开展 认为/指出 大约/约 公布/披露"
-OPPOSITES = (
-    "涨/跌 增长/下降 增加/减少 增持/减持 上调/下调 买入/卖出 盈利/亏损 流入/流出 批准/驳回 同意/拒绝 支持/反对 恢复/暂停 "
-    "发布/解除 成功/失败 上升/下降 新高/新低 战胜/不敌 确认/否认 复牌/停牌 扩大/收窄 高于/低于 拟/已 启动/终止 开幕/闭幕 "
-    "rise/fall up/down profit/loss buy/sell raises/cuts higher/lower approves/rejects"
-)
+SYNONYMS = """表示/称 日前/近日 昨日/昨天 今日/今天 发布/公布 印发/发布 上涨/涨 下跌/跌 亿元/亿 万元/万
+    我国/中国 或/可能 致/造成 首次/第一次 已经/已 目前/眼下 将/将会 超过/逾 和/与 但是/不过
+    因为/由于 进行/开展 认为/指出 大约/约 公布/披露"""
+OPPOSITES = """涨/跌 增长/下降 增加/减少 增持/减持 上调/下调 买入/卖出 盈利/亏损 流入/流出 批准/驳回
+    同意/拒绝 支持/反对 恢复/暂停 发布/解除 成功/失败 上升/下降 新高/新低 战胜/不敌 确认/否认
+    复牌/停牌 扩大/收窄 高于/低于 拟/已 启动/终止 开幕/闭幕 rise/fall up/down profit/loss
+    buy/sell raises/cuts higher/lower approves/rejects"""
 NEGATED = {
     "将": "不会",
     "已": "尚未",
@@ -78,6 +79,8 @@ class Transformer:
             (self._reword, "rewrite"),
             (self._change_figure, "update"),
             (self._reverse, "update"),
+            (self._reverse_deep_down, "update"),
+            (self._add_fact, "update"),
             (self._grow, "update"),
             (self._new_lead, "update"),
             (self._swap_name, "different"),
@@ -101,7 +104,8 @@ class Transformer:
                     )
 
     def _soon_after(self, article: Article) -> Article:
-        published = article.published and article.published + 60 * 10 ** self._random.uniform(-0.3, 2.8)
+        latest = 3.9 if len(article.content) > 80 else 2.8  # as powers of ten minutes
+        published = article.published and article.published + 60 * 10 ** self._random.uniform(-0.3, latest)
         return replace(
             article,
             published=published,
@@ -172,6 +176,28 @@ class Transformer:
         turns += [[word, negated] for word, negated in NEGATED.items() if word in words]
         return (article, _substitute(article, *self._random.choice(turns))) if turns else None
 
+    def _reverse_deep_down(self, article: Article) -> tuple[Article, Article] | None:
+        turns = [both.split("/")[::step] for both in OPPOSITES.split() for step in (1, -1)]
+        turns = [turn for turn in [*turns, *map(list, NEGATED.items())] if len(turn[0]) > 1]
+        found = [turn for turn in turns if turn[0] in article.content and not turn[0].isascii()]
+        if not found or len(article.content) > 1000:
+            return None
+        old, new = self._random.choice(found)
+        return article, replace(article, content=article.content.replace(old, new, 1))
+
+    def _add_fact(self, article: Article) -> tuple[Article, Article] | None:
+        """The earlier article lacks one sentence with a figure, or the model's name that a headline has."""
+        if not article.content:
+            shorter = re.sub(r"(?<=\w) ?(?:[A-Z][A-Za-z]+|\d+[人死万亿]元?)", "", article.title, count=1)
+            return replace(article, title=shorter), article
+        sentences = _SENTENCES.findall(article.content)[:8]
+        facts = [s for s in sentences[1:] if len(s) >= 28 and re.search(r"\d+[日%万亿人]|今天|昨天", s)]
+        if len(sentences) < 3 or not facts:
+            return None
+        whole = "".join(sentences)
+        shorter = whole.replace(self._random.choice([facts[-1], self._random.choice(facts)]), "")
+        return replace(article, content=shorter), replace(article, content=whole)
+
     def _grow(self, article: Article) -> tuple[Article, Article] | None:
         sentences = _SENTENCES.findall(article.content)
         flash = "".join(sentences[: self._random.randint(0, len(sentences) // 2)])
@@ -182,7 +208,14 @@ class Transformer:
     def _new_lead(self, article: Article) -> tuple[Article, Article] | None:
         """The earlier article is only the background of this one."""
         sentences = _SENTENCES.findall(article.content)
-        cut = next((n for n in range(1, len(sentences)) if len("".join(sentences[:n])) > 70), len(sentences))
+        cut = next(
+            (
+                n
+                for n in range(1, len(sentences))
+                if len("".join(sentences[:n])) > self._random.choice([25, 70])
+            ),
+            len(sentences),
+        )
         if len(sentences) < cut + 2 or not article.title:
             return None
         return replace(

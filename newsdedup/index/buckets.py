@@ -7,7 +7,7 @@ depends on the order of the articles alone, never on the table's size, so a rebu
 import numpy as np
 
 from newsdedup.compiled import Array, entry, inline
-from newsdedup.index.lanes import LANES, equal_lanes, lowest_lane, prefetch
+from newsdedup.compiled.lanes import LANES, equal_lanes, lowest_lane, prefetch
 
 DEPTH = 6
 """How many articles a key remembers. A key that more articles share says little about any of them."""
@@ -74,7 +74,7 @@ def slot_for(table: Array, key: int) -> int:
             return oldest
         free = equal_lanes(table, line, 0)
         if free:
-            return line + lowest_lane(free)
+            return int(line + lowest_lane(free))
         line = _next(table, line)
 
 

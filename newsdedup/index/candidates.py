@@ -3,8 +3,8 @@
 import numpy as np
 
 from newsdedup.compiled import Array, Record, inline, kernel
+from newsdedup.compiled.lanes import prefetch
 from newsdedup.index import buckets
-from newsdedup.index.lanes import prefetch
 from newsdedup.index.sketch import MOST_KEYS, SHORTEST_SENTENCE, Sketches, sentence_key
 from newsdedup.index.window import Kept, in_reach, row_of
 from newsdedup.text.token import SENTENCE, STOCK, end_of
@@ -13,6 +13,7 @@ MOST_CANDIDATES = 6
 BALLOT = np.dtype([("number", "u4"), ("votes", "u4")])
 _ONE_VOTE = 60
 _WEIGHTS = (0, 60, 42, 32, 25, 20, 10)  # by the size of the bucket; whole numbers add up alike in any order
+_LONG = 200  # characters
 _SAME_TEXT = 1000 * _ONE_VOTE
 _FEWEST_VOTES, _SHARE_OF_BEST = 1.2 * _ONE_VOTE, 0.25
 
@@ -28,8 +29,11 @@ def elect(kept: Kept, batch: Sketches, n: int, time: float, box: Array, used: Ar
     """Writes the numbers of the best candidates to `out`, best first, and returns how many."""
     sketch = batch.rows[n]
     keys = batch.keys[sketch.keys : sketch.keys + sketch.looked_up]
-    for key in keys:
+    following = batch.rows[min(n + 1, len(batch.rows) - 1)]
+    for key in batch.keys[0 if n == 0 else following.keys : following.keys + following.looked_up]:
         buckets.warm(kept.table, key)
+    buckets.warm(kept.table, following.id_key)
+    buckets.warm(kept.table, following.text_key)
     mask = len(box) - 1 if len(keys) > 300 else 2047
     found, slots, count = used[: buckets.DEPTH], used[buckets.DEPTH :], 0
     for k in range(len(keys) + 1):
@@ -42,7 +46,8 @@ def elect(kept: Kept, batch: Sketches, n: int, time: float, box: Array, used: Ar
             slots[count], count = slot, count + (box[slot].votes == 0)
             box[slot].number, box[slot].votes = number, box[slot].votes + weight
 
-    fewest = min(_FEWEST_VOTES, 0.25 * _ONE_VOTE * len(keys))
+    # A heavy rewrite of a long article may share a single rare key with it.
+    fewest = min(_FEWEST_VOTES, 0.25 * _ONE_VOTE * len(keys)) if sketch.length < _LONG else _ONE_VOTE
     running = 0
     for slot in slots[:count]:  # from here on a ballot is one number, which sorts by votes, then by age
         slots[running] = np.int64(box[slot].votes) << 32 | box[slot].number

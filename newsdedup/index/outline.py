@@ -33,12 +33,8 @@ def outline(tokens: Array, head: int, seen: Array, spare: Array, out: Array, siz
             is_new = _put(other, in_other, pair, seen)
             in_rare, in_other = in_rare + (is_new & is_rare), in_other + (is_new & (not is_rare))
         previous, before = code, marks
-    sizes[HEAD], sizes[FIGURES], sizes[RARE_PAIRS], sizes[OTHER_PAIRS] = (
-        in_head,
-        in_figures,
-        in_rare,
-        in_other,
-    )
+    sizes[HEAD], sizes[FIGURES] = in_head, in_figures
+    sizes[RARE_PAIRS], sizes[OTHER_PAIRS] = in_rare, in_other
     size = in_head
     for part in (figures[:in_figures], rare[:in_rare], other[:in_other]):
         target = out[size:]

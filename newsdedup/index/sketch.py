@@ -1,7 +1,7 @@
 """MinHash sketches for one-row LSH bands: each of an article's smallest shingle hashes is a key.
 
 Bands of several rows miss excerpts and rewrites, which share a tenth of their shingles. Here an article
-is filed under about its 40 smallest hashes and looks up about its 128 smallest, so one that shares a
+is filed under about its 40 smallest hashes and looks up about its 90 smallest, so one that shares a
 tenth of a kept one still meets it under four keys. The head and some sentences add keys of their own.
 """
 
@@ -18,9 +18,9 @@ from newsdedup.records.article import Article
 from newsdedup.text.asides import clean
 from newsdedup.text.characters import character_table
 from newsdedup.text.packing import pack
-from newsdedup.text.token import ASIDE, SENTENCE, SPECIFIC, TOKEN, WORD, end_of, head_end
+from newsdedup.text.token import ASIDE, RARE, SENTENCE, SPECIFIC, TOKEN, WORD, end_of, head_end
 
-FILED, LOOKED_UP, FILED_FROM_HEAD = 40, 128, 12
+FILED, LOOKED_UP, FILED_FROM_HEAD = 32, 72, 12
 SHORTEST_SENTENCE = 8
 MOST_KEYS = 2048
 _SHORT = 32  # tokens, up to which pairs of tokens are shingles too
@@ -86,9 +86,7 @@ def _string_key(text: Array, start: int, stop: int) -> int:
 
 
 @entry
-def _sketch_all(
-    table: Array, bounds: Array, batch: Sketches, scratch: Array, spare: Array, seen: Array
-) -> None:
+def _sketch_all(table: Array, bounds: Array, batch: Sketches, work: Array, spare: Array, seen: Array) -> None:
     text, keys, outlines = batch.text, 0, 0
     for n in range(len(batch.rows)):
         row, at = batch.rows[n], bounds[5 * n : 5 * n + 6]
@@ -96,7 +94,7 @@ def _sketch_all(
         row.id_key = mix(row.scope, _string_key(text, at[2], at[3])) | 1
         row.text, row.id_length = at[2], at[3] - at[2]
         row.title_length, row.length = at[4] - at[3], at[5] - at[3]
-        tokens = scratch[: clean(table, text[at[3] : at[5]], row.title_length, scratch)]
+        tokens = work[: clean(table, text[at[3] : at[5]], row.title_length, work)]
         head = head_end(tokens) if len(tokens) else 0
         row.keys, row.outline = keys, outlines
         room = min(MOST_KEYS, 3 * len(tokens) + 2, 400 + len(tokens) // 8)
@@ -109,7 +107,7 @@ def _sketch_all(
 def _choose_keys(tokens: Array, head: int, row: Record, keys: Array, spare: Array) -> None:
     """Writes the keys to file, then those only to look up."""
     size, scope = max(len(tokens), 1), row.scope
-    file_below = _ALL * max(FILED, min(size // 64, 400)) // size
+    file_below = _ALL * max(min(FILED + size // 16, 52), min(size // 64, 400)) // size
     look_below = max(_ALL * LOOKED_UP // size, 2 * file_below)
     head_below = max(_ALL * FILED_FROM_HEAD // max(head, 1), file_below)
     chosen, others = spare[:MOST_KEYS], spare[MOST_KEYS : 2 * MOST_KEYS]
@@ -119,14 +117,17 @@ def _choose_keys(tokens: Array, head: int, row: Record, keys: Array, spare: Arra
         code, marks = tokens[i].code, tokens[i].marks
         if marks & ASIDE:
             continue
-        # A word or a specific figure says as much as two ideographs.
+        # Three tokens make a shingle, or two that say as much.
         double = previous * 0x01000193 + code & 0xFFFFFFFF
-        key = mix(double, scope if (marks | previous_marks) & (WORD | SPECIFIC) else scope ^ before) | 1
+        is_wide = (marks | previous_marks) & (WORD | SPECIFIC) | marks & previous_marks & RARE
+        key = mix(double, scope if is_wide else scope ^ before) | 1
+        # Names outlive a rewrite, so shingles with a rare token are chosen three times as often as others.
+        rank = key >> 1 if (marks | previous_marks) & RARE else key + (key >> 1)
         # Written to both lists and counted in at most one, which spares a branch that is hard to predict.
         chosen[np.uint64(filed)] = others[np.uint64(rest)] = _spread(key)
-        is_filed = key < (head_below if i < head else file_below)
+        is_filed = rank < (head_below if i < head else file_below)
         filed = min(filed + is_filed, MOST_KEYS - 4)
-        rest = min(rest + ((not is_filed) & ((key < look_below) | (i < head + _LEAD))), MOST_KEYS - 1)
+        rest = min(rest + ((not is_filed) & ((rank < look_below) | (i < head + _LEAD))), MOST_KEYS - 1)
         if marks & SPECIFIC and figures < _FIGURES:  # they outlive any rewrite
             chosen[filed], filed, figures = mix(code, ~scope & 0xFFFFFFFF) | 1, filed + 1, figures + 1
         if size <= _SHORT:

@@ -1,17 +1,15 @@
 """The kept articles that are remembered: their buckets and rows in memory, and their text on disk."""
 
-import mmap
-import os
-import tempfile
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from newsdedup.compiled import Array, Record, entry, inline, kernel
+from newsdedup.compiled.lanes import LANES
 from newsdedup.index import buckets
-from newsdedup.index.lanes import LANES
 from newsdedup.index.outline import PARTS
+from newsdedup.index.scroll import Scroll
 from newsdedup.index.sketch import Sketches
 from newsdedup.records.article import Article
 from newsdedup.text.packing import unpack
@@ -63,9 +61,14 @@ class Window:
         tally["reach"] = reach or np.inf
         self.tally = tally[0]
         self.kept = Kept(
-            tally, np.empty(0, ROW), _on_disk(1), buckets.empty_table(0), np.empty((0, 3), np.int64)
+            tally,
+            np.empty(0, ROW),
+            np.empty(0, np.uint16),
+            buckets.empty_table(0),
+            np.empty((0, 3), np.int64),
         )
         self.longest = 0
+        self._scroll = Scroll()
         self._reserved = tally.copy()
 
     def reserve(self, batch: Sketches) -> None:
@@ -88,7 +91,7 @@ class Window:
         )
         return Article(*(unpack(self.kept.text[a:b]) for a, b in pairwise(bounds)))  # type: ignore[arg-type]
 
-    def row(self, number: int) -> Record:
+    def row(self, number: int | Array) -> Record:
         return self.kept.rows[number - self.tally["row_base"]]
 
     def _grow(self, part: int, extra: int) -> None:
@@ -101,10 +104,12 @@ class Window:
             self.kept = kept._replace(rows=grown)
         elif part == _TEXT:
             start = int(rows[0]["text"] if len(rows) else tally["text_end"])
-            live = kept.text[start - tally["text_base"] : tally["text_end"] - tally["text_base"]]
-            grown = _on_disk(max(2 * (len(live) + extra), 1 << 24))
-            grown[: len(live)], tally["text_base"] = live, start
-            self.kept = kept._replace(text=grown)
+            unused, used = start - int(tally["text_base"]), int(tally["text_end"] - tally["text_base"])
+            if unused > used // 2:
+                self._scroll = Scroll()
+                self._scroll.extended(used - unused + extra)[: used - unused] = kept.text[unused:used]
+                tally["text_base"], used = start, used - unused
+            self.kept = kept._replace(text=self._scroll.extended(used + extra))
         elif part == _TABLE:
             tally["entries"] = buckets.count_live(kept.table, first)
             self.kept = kept._replace(table=buckets.empty_table(int(tally["entries"]) + extra))
@@ -113,15 +118,6 @@ class Window:
             self.kept = kept._replace(journal=np.empty((2 * extra, 3), np.int64))
         else:
             self.longest = 2 * extra
-
-
-def _on_disk(units: int) -> Array:
-    """An array in an unnamed temporary file, which the system pages in as needed."""
-    with tempfile.TemporaryFile() as file:
-        if hasattr(os, "posix_fallocate"):  # a full disk is then an error here, and no crash later
-            os.posix_fallocate(file.fileno(), 0, 2 * units)
-        file.truncate(2 * units)
-        return np.frombuffer(mmap.mmap(file.fileno(), 2 * units), np.uint16)
 
 
 _ROWS, _TEXT, _TABLE, _JOURNAL, _LONGEST = range(1, 6)

@@ -2,7 +2,20 @@
 
 from newsdedup.compiled import Array, Record, inline, kernel
 from newsdedup.judge.alignment import first_pair
-from newsdedup.text.token import ASIDE, CLAUSE, NOISE, SENTENCE, STOCK, WORD, code_at, end_of, title_end
+from newsdedup.text.token import (
+    ASIDE,
+    CLAUSE,
+    FIGURE,
+    NOISE,
+    RARE,
+    SENTENCE,
+    SOFT,
+    STOCK,
+    WORD,
+    code_at,
+    end_of,
+    title_end,
+)
 
 LEAD = 60
 """Tokens after the head that count as the lead."""
@@ -87,7 +100,7 @@ def weigh_title(tokens: Array, heads: Array, side: Record) -> None:
     title = title_end(tokens)
     own = foreign = announced = 0
     ended_pair = False
-    for i in range(title):
+    for i in range(min(title, 200)):
         starts_pair = first_pair(tokens, heads, tokens[i].code, code_at(tokens, i + 1), title) >= 0
         in_body, lacking = starts_pair or ended_pair, reach(tokens[i]) < 2
         own, foreign, announced = (
@@ -107,9 +120,12 @@ def weigh_sentences(tokens: Array, head: int, side: Record) -> None:
     while start < len(tokens):
         stop = end_of(tokens, start, SENTENCE)
         size = touched = verbatim = clause = clause_touched = clauses = 0
+        on_topic = has_figure = False
         for i in range(start, stop):
             if not tokens[i].marks & (FURNITURE if i >= head else ASIDE):
                 run = reach(tokens[i])
+                on_topic |= (run >= 3) | ((run == 2) & (tokens[i].marks & RARE != 0))
+                has_figure |= tokens[i].marks & (FIGURE | SOFT) == FIGURE
                 clause, clause_touched, verbatim = (
                     clause + 1,
                     clause_touched + (run >= 2),
@@ -126,6 +142,8 @@ def weigh_sentences(tokens: Array, head: int, side: Record) -> None:
                 copied, side.new_before_shared = copied + size, new
             elif touched < 0.45 * size and verbatim < 0.25 * size:
                 side.first_new = side.first_new if new else start - head
+                side.new_on_topic += size * on_topic
+                side.new_with_facts += size * has_figure
                 side.new_in_full_sentences += size * (clauses > 1)
                 new, side.new_sentences = new + size, side.new_sentences + 1
         start = stop

@@ -9,14 +9,17 @@ from newsdedup.text.token import ASIDE, CLAUSE, DATE, FIGURE, NOISE, SOFT, WORD,
 _LONGEST_EDIT = 8
 MOST_SWAPS = 32
 
+Span = tuple[int, int]
+_NOWHERE = (-1, -1)
+
 
 @kernel
 def weigh_edits(
     new: Array, head: int, new_heads: Array, old: Array, old_heads: Array, counts: Array, swaps: Array
 ) -> float:
     """Counts edits into `counts[0]` for the head and `counts[1]` for all. Returns the share in order."""
-    start, settled, swapped = 0, 0, 0
-    last_place, in_order, matched = -1, 0, 0
+    start = settled = swapped = in_order = matched = 0
+    last_place = -1
     while start < len(new):
         at = new[start].where
         length = common(new, start, old, at) if new[start].run >= 2 else 0
@@ -24,36 +27,23 @@ def weigh_edits(
             start += 1
             continue
         in_order, matched, last_place = in_order + length * (at > last_place), matched + length, at
-        for forward in (False, True):
-            if forward:
-                i, k = start + length, at + length
-                j, l = _rejoin(new, i, old, k, length)
-                settled = j if j >= 0 else settled
-            else:
-                j, l = start, at
-                i, k = _clause_start(new, j), _clause_start(old, l)
-                if start <= settled or max(j - i, l - k) > _LONGEST_EDIT or length < 4 - 2 * (start < head):
-                    continue
-                while i < j and k < l and new[i].code == old[k].code:
-                    i, k = i + 1, k + 1
-            if j < 0 or (i == j and k == l) or (code_at(new, i) and new[i].marks & (ASIDE | NOISE)):
+        is_anchor = start > settled and (length >= 4 or start < head)
+        before = _edit_before(new, start, old, at) if is_anchor else (_NOWHERE, _NOWHERE)
+        after = _edit_after(new, start + length, old, at + length, length)
+        settled = max(settled, after[0][1])
+        for here, there in (before, after):
+            if not _is_edit(new, here, old, there, old_heads):
                 continue
-            if k < l and old[k].marks & ASIDE:
-                continue
-            if i < j and _stands_elsewhere(new, i, j, old, old_heads):
-                continue
-            moved = i < j and k < l and longest_match(new, i, old, old_heads, 0)[0] >= j - i
-            moved = moved and longest_match(old, k, new, new_heads, 0)[0] >= l - k
-            is_swap = False
-            if i < j and k < l:
-                here, there = _hash(new, i, j), _hash(old, k, l)
+            is_moved = is_swap = False
+            if here[0] < here[1] and there[0] < there[1]:
+                is_moved = _occurs(new, here, old, old_heads) and _occurs(old, there, new, new_heads)
+                mine, theirs = _hash(new, here), _hash(old, there)
                 for seen in swaps[:swapped]:
-                    is_swap |= seen == mix(there, here)
-                swaps[swapped], swapped = mix(here, there), min(swapped + 1, MOST_SWAPS - 1)
-            for place in range(0 if i < head else 1, 2):
-                counts[place].swapped += is_swap
-                counts[place].moved += moved
-                _classify(new, i, j, old, k, l, counts[place])
+                    is_swap |= seen == mix(theirs, mine)
+                swaps[swapped], swapped = mix(mine, theirs), min(swapped + 1, MOST_SWAPS - 1)
+            for count in counts[0 if here[0] < head else 1 :]:
+                count.swapped, count.moved = count.swapped + is_swap, count.moved + is_moved
+                _classify(new, here, old, there, count)
         start += length
     return in_order / max(matched, 1)
 
@@ -66,62 +56,87 @@ def _ends_clause(tokens: Array, i: int) -> bool:
 @inline
 def _clause_start(tokens: Array, i: int) -> int:
     first = i
-    while (
-        not tokens[first].marks & CLAUSE
-        and not tokens[first - 1].marks & ASIDE
-        and i - first <= _LONGEST_EDIT
+    while i - first <= _LONGEST_EDIT and not (
+        tokens[first].marks & CLAUSE or tokens[first - 1].marks & ASIDE
     ):
         first -= 1
     return first
 
 
+@inline
+def _edit_before(new: Array, stop: int, old: Array, old_stop: int) -> tuple[Span, Span]:
+    """What differs between the start of the clause and a common stretch, in each article."""
+    i, k = _clause_start(new, stop), _clause_start(old, old_stop)
+    if max(stop - i, old_stop - k) > _LONGEST_EDIT:
+        return _NOWHERE, _NOWHERE
+    while i < stop and k < old_stop and new[i].code == old[k].code:
+        i, k = i + 1, k + 1
+    return (i, stop), (k, old_stop)
+
+
 @kernel
-def _rejoin(new: Array, i: int, old: Array, k: int, length: int) -> tuple[int, int]:
-    """The nearest places after `i` and `k` where the two agree again or both end a clause; or -1, -1."""
+def _edit_after(new: Array, i: int, old: Array, k: int, length: int) -> tuple[Span, Span]:
+    """What differs after a common stretch, up to where the two agree again or both end a clause."""
     if _ends_clause(new, i) and _ends_clause(old, k):
-        return -1, -1
+        return _NOWHERE, _NOWHERE
     for distance in range(1, 2 * _LONGEST_EDIT + 1):
-        for ahead in range(max(0, distance - _LONGEST_EDIT), min(distance, _LONGEST_EDIT) + 1):
-            j, l = i + ahead, k + distance - ahead
-            if j > len(new) or l > len(old):
-                continue
-            if _ends_clause(new, j) and _ends_clause(old, l):
-                return j, l
-            if code_at(new, j) == code_at(old, l):
-                agree = common(new, j, old, l)
-                ends = _ends_clause(new, j + agree) and _ends_clause(old, l + agree)
+        fewest = max(0, distance - _LONGEST_EDIT, k + distance - len(old))
+        for ahead in range(fewest, min(distance, _LONGEST_EDIT, len(new) - i) + 1):
+            stop, old_stop = i + ahead, k + distance - ahead
+            if _ends_clause(new, stop) and _ends_clause(old, old_stop):
+                return (i, stop), (k, old_stop)
+            if code_at(new, stop) == code_at(old, old_stop):
+                agree = common(new, stop, old, old_stop)
+                ends = _ends_clause(new, stop + agree) and _ends_clause(old, old_stop + agree)
                 if agree >= (2 if length >= 4 or distance <= 4 else 3) or (ends and distance <= 6):
-                    return j, l
-    return -1, -1
+                    return (i, stop), (k, old_stop)
+    return _NOWHERE, _NOWHERE
 
 
 @inline
-def _stands_elsewhere(new: Array, i: int, j: int, old: Array, old_heads: Array) -> bool:
-    """The other article has this very wording too, context included, as when an excerpt skips list items."""
-    first = i if new[i].marks & CLAUSE else max(i - 2, 0)
-    stop = j if _ends_clause(new, j) else min(j + 2, len(new))
-    return stop - first >= 4 and longest_match(new, first, old, old_heads, 0)[0] >= stop - first
+def _is_edit(new: Array, here: Span, old: Array, there: Span, old_heads: Array) -> bool:
+    start, stop = here
+    if start == stop and there[0] == there[1]:
+        return False
+    if (start < len(new) and new[start].marks & (ASIDE | NOISE)) or (
+        there[0] < there[1] and old[there[0]].marks & ASIDE
+    ):
+        return False
+    if start == stop:
+        return True
+    # The other article may have this very wording too, as when an excerpt skips the items of a list.
+    first = start if new[start].marks & CLAUSE else max(start - 2, 0)
+    last = stop if _ends_clause(new, stop) else min(stop + 2, len(new))
+    return last - first < 4 or not _occurs(new, (first, last), old, old_heads)
 
 
 @inline
-def _hash(tokens: Array, start: int, stop: int) -> int:
+def _occurs(tokens: Array, span: Span, other: Array, heads: Array) -> bool:
+    if span[1] == span[0] + 1:
+        return bool(tokens[span[0]].run)
+    return longest_match(tokens, span[0], other, heads, 0)[0] >= span[1] - span[0]
+
+
+@inline
+def _hash(tokens: Array, span: Span) -> int:
     key = 0
-    for i in range(start, stop):
-        key = mix(key, tokens[i].code)
+    for token in tokens[span[0] : span[1]]:
+        key = mix(key, token.code)
     return key
 
 
 @kernel
-def _describe(tokens: Array, start: int, stop: int) -> tuple[int, int, int, int, int]:
+def _describe(tokens: Array, span: Span) -> tuple[int, int, int, int, int]:
     """Of the words that overlap a span: their poles, negations, names and greatest rarity; and a figure."""
+    start, stop = span
     bits = negations = names = rarest = 0
     figure = -1
-    for i in range(max(start - 3, 0), stop):
+    for i in range(max(start - 3, 0), stop if start < stop else 0):
         token = tokens[i]
         size = lex.length(token.word)
         if i >= start and token.marks & FIGURE and (not token.marks & SOFT or stop - start == 1):
             figure = i if figure < 0 or token.run < tokens[figure].run else figure
-        if i + size <= start or start == stop:
+        if i + size <= start:
             continue
         bits |= 1 << lex.pole(token.word)
         negations += token.word & lex.NEGATION != 0 and i >= start
@@ -132,13 +147,9 @@ def _describe(tokens: Array, start: int, stop: int) -> tuple[int, int, int, int,
 
 
 @kernel
-def _classify(new: Array, i: int, j: int, old: Array, k: int, l: int, count: Record) -> None:
-    new_poles, new_negations, new_names, new_rarest, x = _describe(new, i, j)
-    old_poles, old_negations, old_names, old_rarest, y = _describe(old, k, l)
-    alike = 0
-    for a in range(i, j):
-        for b in range(k, l):
-            alike += new[a].code == old[b].code
+def _classify(new: Array, here: Span, old: Array, there: Span, count: Record) -> None:
+    new_poles, new_negations, new_names, new_rarest, x = _describe(new, here)
+    old_poles, old_negations, old_names, old_rarest, y = _describe(old, there)
     if x >= 0 and y >= 0 and new[x].code != old[y].code:
         if (new[x].marks | old[y].marks) & DATE:
             count.date += new[x].marks & old[y].marks & DATE != 0 and code_at(new, x + 1) == code_at(
@@ -148,13 +159,25 @@ def _classify(new: Array, i: int, j: int, old: Array, k: int, l: int, count: Rec
             count.figure += 0.3 if rounds(old[y], new[x]) or new[x].run >= 2 else 1.0
             change = abs(new[x].value - old[y].value) / max(abs(new[x].value), abs(old[y].value), 1e-9)
             count.largest_change = max(count.largest_change, change)
+    alike = False
+    for mine in new[here[0] : here[1]]:
+        for theirs in old[there[0] : there[1]]:
+            alike |= mine.code == theirs.code
+    longer = max(here[1] - here[0], there[1] - there[0])
+    before = 0 if _ends_clause(new, here[0]) else new[here[0] - 1].run
+    after = 0 if _ends_clause(new, here[1]) and here[0] < here[1] else new[min(here[1], len(new) - 1)].run
+    is_surgical = longer <= 4 and max(before, after) >= 10
     if reversals(new_poles, old_poles):
         count.polarity += 1
-    elif new_negations % 2 != old_negations % 2 and max(j - i, l - k) <= 5:
+        count.reversal += is_surgical and reversals(new_poles & lex.OUTCOMES, old_poles) > 0
+    elif new_negations % 2 != old_negations % 2 and longer <= 5:
         count.negation += 1
+        count.reversal += is_surgical
     elif new_names and old_names and not alike:
         count.name += 1
     elif min(new_rarest, old_rarest) >= 5 and not alike:
         count.content += 1
+    elif max(new_rarest, old_rarest) == 0 and x < 0 and y < 0:
+        count.filler += 1
     else:
         count.wording += 1

@@ -5,19 +5,25 @@ from typing import NamedTuple
 import numpy as np
 
 from newsdedup.compiled import Array, Record, inline, kernel
-from newsdedup.judge.alignment import align, chain, common, heads_for
+from newsdedup.judge.alignment import align, chain, common, heads_for, longest_match
 from newsdedup.judge.boilerplate import mark_noise
-from newsdedup.judge.coverage import share, weigh_coverage, weigh_insertions, weigh_sentences, weigh_title
+from newsdedup.judge.coverage import (
+    lead_end,
+    share,
+    weigh_coverage,
+    weigh_insertions,
+    weigh_sentences,
+    weigh_title,
+)
 from newsdedup.judge.edits import MOST_SWAPS, weigh_edits
 from newsdedup.judge.facts import cut_words, poles, reversals, weigh_figures, weigh_words
-from newsdedup.judge.features import EDITS, GLANCE, NAMES, PAIR, SIDE
+from newsdedup.judge.features import EDITS, GLANCE, GLANCED, NAMES, PAIR, SECTIONS, SIDE
 from newsdedup.text.asides import clean, dateline_day
 from newsdedup.text.characters import character_table
 from newsdedup.text.lexicon import cue_lexicon
-from newsdedup.text.token import ASIDE, LACKING, NOISE, TOKEN, head_end
+from newsdedup.text.token import ASIDE, CLAUSE, LACKING, NOISE, SENTENCE, TOKEN, end_of, head_end
 
 NEW, EARLIER = 0, 1
-_GLANCED = len(GLANCE)
 _LONGEST_HEAD = 62  # compared as the bits of one integer
 
 
@@ -41,7 +47,7 @@ class Desk(NamedTuple):
 def make_desk(lexicon: Array, longest: int) -> Desk:
     """A desk for articles of up to `longest` characters."""
     evidence = np.zeros(len(NAMES), np.float32)
-    glance, sides, edits, pair = np.split(evidence, np.cumsum([len(GLANCE), 2 * len(SIDE), 2 * len(EDITS)]))
+    glance, sides, edits, pair = np.split(evidence, SECTIONS)
     tokens, heads = np.empty((2, longest + 1), TOKEN), np.empty((2, 8 * longest + 512), np.int32)
     scratch = tokens, heads, np.zeros(2, np.int64), np.empty(MOST_SWAPS, np.int64)
     views = evidence, glance.view(GLANCE), sides.view(SIDE), edits.view(EDITS), pair.view(PAIR)
@@ -51,8 +57,27 @@ def make_desk(lexicon: Array, longest: int) -> Desk:
 @kernel
 def lay_out(desk: Desk, which: int, text: Array, title_length: int) -> None:
     """Puts an article on the desk as NEW or as EARLIER."""
-    size = desk.sizes[which] = clean(desk.characters, text, title_length, desk.tokens[which])
-    chain(desk.tokens[which, :size], desk.heads[which, : heads_for(size)])
+    desk.sizes[which] = clean(desk.characters, text, title_length, desk.tokens[which])
+
+
+@kernel
+def is_contained(desk: Desk) -> bool:
+    """Is every sentence of the new article a run of whole clauses of the earlier one?"""
+    new, old = desk.tokens[NEW, : desk.sizes[NEW]], desk.tokens[EARLIER, : desk.sizes[EARLIER]]
+    heads, start, at = desk.heads[EARLIER, : heads_for(len(old))], 0, 0
+    chain(old, heads)
+    while start < len(new):
+        if new[start].marks & ASIDE:
+            start += 1
+            continue
+        stop = end_of(new, start, SENTENCE | ASIDE)
+        length, at = longest_match(new, start, old, heads, at)
+        if length < stop - start or not (old[at].marks & CLAUSE or old[at - 1].marks & ASIDE):
+            return False
+        start, at = stop, at + stop - start
+        if at < len(old) and not old[at].marks & CLAUSE:
+            return False
+    return True
 
 
 @kernel
@@ -75,14 +100,18 @@ def is_same_text(desk: Desk) -> bool:
 @kernel
 def gather(desk: Desk, published: float) -> None:
     """Fills `desk.evidence`, but for the glance. `published` is the earlier article's time, or NaN."""
-    desk.evidence[_GLANCED:] = 0
+    desk.evidence[GLANCED:] = 0
     new, old = desk.tokens[NEW, : desk.sizes[NEW]], desk.tokens[EARLIER, : desk.sizes[EARLIER]]
     new_heads, old_heads = desk.heads[NEW, : heads_for(len(new))], desk.heads[EARLIER, : heads_for(len(old))]
+    chain(new, new_heads)
+    chain(old, old_heads)
     new_head, old_head = head_end(new), head_end(old)
     for token in new:  # from the last candidate
         token.marks &= ~(NOISE | LACKING)
-    _weigh_side(desk, new, new_head, new_heads, old, old_heads, desk.sides[NEW])
-    _weigh_side(desk, old, old_head, old_heads, new, new_heads, desk.sides[EARLIER])
+    # What the earlier article has and the new one lacks matters most at its start.
+    opening = end_of(old, lead_end(old, old_head) - 1, CLAUSE)
+    _weigh_side(desk, new, new_head, len(new), new_heads, old, old_heads, desk.sides[NEW])
+    _weigh_side(desk, old, old_head, opening, old_heads, new, new_heads, desk.sides[EARLIER])
     weigh_figures(new, new_head, old, published, desk.sides[NEW])
     weigh_figures(old, old_head, new, published, desk.sides[EARLIER])
 
@@ -107,15 +136,23 @@ def datelines_differ(desk: Desk) -> bool:
 
 @kernel
 def _weigh_side(
-    desk: Desk, tokens: Array, head: int, heads: Array, other: Array, other_heads: Array, side: Record
+    desk: Desk,
+    tokens: Array,
+    head: int,
+    closely: int,
+    heads: Array,
+    other: Array,
+    others: Array,
+    side: Record,
 ) -> None:
-    align(tokens, other, other_heads)
-    mark_noise(tokens, desk.cues)
+    """Sentences and words are weighed in the first `closely` tokens. `others` are the heads of `other`."""
+    align(tokens, other, others)
+    mark_noise(tokens[:closely], head, desk.cues)
     weigh_coverage(tokens, head, side)
     weigh_title(tokens, heads, side)
-    weigh_sentences(tokens, head, side)
-    cut_words(tokens, head, desk.lexicon)
-    weigh_words(tokens, head, heads, other, other_heads, side)
+    weigh_sentences(tokens[:closely], head, side)
+    cut_words(tokens, head, closely, desk.lexicon)
+    weigh_words(tokens, head, closely, heads, other, others, side)
 
 
 @kernel

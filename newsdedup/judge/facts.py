@@ -75,11 +75,8 @@ def _is_of_the_day(value: float, unit: int, published: float) -> bool:
         years = (4 * days + 3) // 1461
         day_of_year = days - 1461 * years // 4
         months = (5 * day_of_year + 2) // 153
-        year, month, day = (
-            1900 + years + (months >= 10),
-            (months + 2) % 12 + 1,
-            day_of_year - (153 * months + 2) // 5 + 1,
-        )
+        year, month = 1900 + years + (months >= 10), (months + 2) % 12 + 1
+        day = day_of_year - (153 * months + 2) // 5 + 1
         if (unit, value) in ((ord("年"), float(year)), (ord("月"), float(month)), (ord("日"), float(day))):
             return True
     return False
@@ -104,17 +101,21 @@ def _nearest(figure: Record, other: Array) -> int:
 
 
 @kernel
-def cut_words(tokens: Array, head: int, lexicon: Array) -> None:
-    """Sets `word` where each word starts, in the head and in clauses that are not copied whole."""
+def cut_words(tokens: Array, head: int, closely: int, lexicon: Array) -> None:
+    """Sets `word` where each word starts, in the head and in clauses that are not copied whole.
+
+    Past the first `closely` tokens, only in clauses that are partly copied, where an edit may be.
+    """
     start = 0
     while start < len(tokens):
-        stop = end_of(tokens, start, CLAUSE)
-        for i in range(start, stop):
-            tokens[i].word = 0
+        stop, shortest, longest = end_of(tokens, start, CLAUSE), len(tokens), 0
+        for token in tokens[start:stop]:
+            token.word, shortest, longest = 0, min(shortest, token.run), max(longest, token.run)
         first, last = tokens[start], tokens[stop - 1]
-        copied = first.run > stop - start + 2 and last.where - first.where == stop - start - 1
-        copied = copied and last.run > stop - start + 2
-        i = stop if (copied and start >= head) or first.marks & last.marks & ASIDE else start
+        copied = shortest > stop - start + 2 and last.where - first.where == stop - start - 1
+        skipped = (copied and start >= head) or (start >= closely and longest < 4)
+        i = stop if skipped or first.marks & last.marks & ASIDE else start
+        lex.warm(lexicon, tokens, i, stop)
         while i < stop:
             token = tokens[i]
             word = lex.longest_word(lexicon, tokens, i, stop)
@@ -132,12 +133,12 @@ def cut_words(tokens: Array, head: int, lexicon: Array) -> None:
 
 @kernel
 def weigh_words(
-    tokens: Array, head: int, heads: Array, other: Array, other_heads: Array, side: Record
+    tokens: Array, head: int, closely: int, heads: Array, other: Array, other_heads: Array, side: Record
 ) -> None:
     lead = lead_end(tokens, head)
     total = rare = rare_lacking = characters = 0.0
     covered_to = 0
-    for i in range(len(tokens)):
+    for i in range(closely):
         token, in_head = tokens[i], i < head
         word = token.word
         if token.marks & (ASIDE if in_head else FURNITURE):

@@ -1,4 +1,4 @@
-"""The evidence about a pair, by name. A judge's file refers to these names, so none may change its meaning."""
+"""The evidence about a pair, by name. Judges' files refer to these names, so each must keep its meaning."""
 
 import numpy as np
 
@@ -35,6 +35,8 @@ _SIDE = {
     "worst_sentence": -1,
     "new_clauses": -1,  # tokens
     "new_in_full_sentences": -1,  # their tokens again, but for fragments such as captions and links
+    "new_on_topic": -1,  # and only those that name something of the story, as a footer does not
+    "new_with_facts": -1,  # and only those with a figure or a date
     "new_beside_copied": -1,  # the share of the sentences that are either copied or new, and not reworded
     # Boilerplate
     "noise_share": 0,
@@ -79,7 +81,8 @@ _SIDE = {
 }
 # Small edits in place, between stretches that both articles have: in the head, and anywhere.
 _EDITS = dict.fromkeys(("figure", "date", "name", "polarity", "negation", "content", "moved", "swapped"), -1)
-_EDITS |= {"wording": 0, "largest_change": -1}  # of a figure, as a share of it
+_EDITS["reversal"] = -1  # a negation or an opposite, and no more, in the middle of a copied clause
+_EDITS |= {"wording": 0, "filler": 0, "largest_change": -1}  # of a figure, as a share of it
 # What the outlines show: pairs of tokens, as counts ("lacking") or as shares ("shared").
 _GLANCE = {
     "size": 0,
@@ -124,3 +127,6 @@ DIRECTIONS = (
     | _PAIR
 )
 NAMES = tuple(DIRECTIONS)
+GLANCED = len(_GLANCE)
+SECTIONS = np.cumsum([GLANCED, 2 * len(_SIDE), 2 * len(_EDITS)])
+"""Where the sides, the edits and the rest start."""

@@ -1,4 +1,4 @@
-"""Marks the passages of two articles as the judge sees them: shared, new, or a figure that the other lacks."""
+"""Marks two articles' passages as the judge sees them: shared, new, or a figure that the other lacks."""
 
 from functools import cache
 from itertools import groupby

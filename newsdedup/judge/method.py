@@ -8,8 +8,9 @@ import numpy as np
 from newsdedup.compiled import Array
 from newsdedup.index.sketch import Sketches, sketch
 from newsdedup.index.window import Window
-from newsdedup.judge import settle as kernels
+from newsdedup.judge.bench import ASKED, DIFFERENT, FRESH, OUTCOME, REASONS, REVISION, make_bench
 from newsdedup.judge.evidence import make_desk
+from newsdedup.judge.settle import keep_all, settle
 from newsdedup.judge.trees import Judge
 from newsdedup.protocols import Embedder, Model, Times
 from newsdedup.records.article import Article
@@ -38,8 +39,8 @@ class JudgeMethod:
         model_threshold = model_threshold or judge.model_threshold or MODEL_THRESHOLD
         self.window = Window(settings.window)
         self.desk = make_desk(lexicon(settings.dictionary), 0)
-        self.bench = kernels.make_bench(
-            judge, settings.threshold or judge.threshold, model and model_threshold
+        self.bench = make_bench(
+            judge, settings.threshold or judge.threshold, model_threshold if model else None
         )
         self._model = model
         self._meanings = None
@@ -59,10 +60,10 @@ class JudgeMethod:
         articles, batch = prepared
         self.reserve(batch)
         hints = self._meanings.hints(articles) if self._meanings else np.empty((len(times), 0), np.int64)
-        outcomes = np.empty(len(times), kernels.OUTCOME)
+        outcomes = np.empty(len(times), OUTCOME)
         outcomes["answered"] = -1
         while True:
-            kernels.settle(self.window.kept, self.desk, self.bench, batch, times, hints, outcomes)
+            settle(self.window.kept, self.desk, self.bench, batch, times, hints, outcomes)
             if not self._model or not self._ask(self._model, articles, outcomes):
                 break
         if self._meanings:
@@ -74,7 +75,7 @@ class JudgeMethod:
         self.window.reserve(batch)
         if self._meanings:
             self._meanings.add(articles, self.window.tally["next"] + np.arange(len(articles)))
-        kernels.keep_all(self.window.kept, batch, times)
+        keep_all(self.window.kept, batch, times)
         self._ids += [article.id for article in articles]
         self._groups += [a.id if a.id == group else group for a, group in zip(articles, groups, strict=True)]
 
@@ -100,7 +101,7 @@ class JudgeMethod:
         """
         from newsdedup.models.passages import passages
 
-        asked = np.flatnonzero(outcomes["doubt"] == kernels.ASKED)
+        asked = np.flatnonzero(outcomes["doubt"] == ASKED)
         arrivals = self.window.row(outcomes["earlier"][asked])["arrival"]
         missing = outcomes["answered"][asked] != arrivals
         if not missing.any():
@@ -119,23 +120,24 @@ class JudgeMethod:
         verdicts = []
         for article, row in zip(articles, outcomes.tolist(), strict=True):
             reason, earlier, follows, score, doubt, _, answer, _ = row
-            name, why = article.id, kernels.REASONS[reason]
-            if reason == kernels.FRESH:
+            score = None if earlier < 0 else score
+            name, why = article.id, REASONS[reason]
+            if reason == FRESH:
                 verdict = Verdict(name, "unique", why, None, None, name)
-            elif reason > kernels.REVISION:
+            elif reason > REVISION:
                 verdict = Verdict(name, "duplicate", why, ids[earlier - base], score, groups[earlier - base])
-            elif reason == kernels.DIFFERENT:
+            elif reason == DIFFERENT:
                 verdict = Verdict(name, "unique", why, None, score, name, None, ids[earlier - base])
             else:
                 verdict = Verdict(
                     name, "unique", why, None, score, groups[follows - base], ids[follows - base]
                 )
-            if reason <= kernels.REVISION:
+            if reason <= REVISION:
                 ids.append(name)
                 groups.append(verdict.group or name)
             if doubt:
                 verdict.unsure = True
-                if doubt == kernels.ASKED and self._model:
+                if doubt == ASKED and self._model:
                     verdict.model, verdict.model_score = self._model.name, round(answer, 4)
             verdicts.append(verdict)
         return verdicts

@@ -4,10 +4,11 @@ from newsdedup.compiled import Array, entry
 from newsdedup.index.candidates import elect
 from newsdedup.index.sketch import Sketches, sketch
 from newsdedup.index.window import Kept
+from newsdedup.judge.bench import Bench
 from newsdedup.judge.evidence import EARLIER, NEW, Desk
+from newsdedup.judge.hearing import gather_in_context, lay_out_sketch
 from newsdedup.judge.method import JudgeMethod
 from newsdedup.judge.screen import glance, spread_out
-from newsdedup.judge.settle import Bench, gather_in_context, lay_out_sketch
 from newsdedup.records.article import Article
 
 

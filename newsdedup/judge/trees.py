@@ -30,7 +30,7 @@ def forest(features: object, thresholds: object, leaves: object) -> Forest:
     """Pads with trees that add nothing, up to a multiple of those walked together."""
 
     def rows(values: object, kind: type, width: int) -> Array:
-        table = np.array(values, kind).reshape(-1, width)
+        table: Array = np.array(values, kind).reshape(-1, width)
         return np.concatenate([table, np.zeros((-len(table) % _TOGETHER, width), kind)])
 
     return Forest(
@@ -79,7 +79,7 @@ class Judge:
     duplicate: Forest
     """Does the earlier article already say all that the new one does?"""
     same_story: Forest
-    """At a glance: if it is none, does the new article follow the earlier one up?"""
+    """At a glance: is it the same story?"""
     threshold: float
     model_threshold: float | None = None
 

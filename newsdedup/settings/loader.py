@@ -72,7 +72,7 @@ def add_flags(parser: argparse.ArgumentParser, *groups: type[Any]) -> None:
     """Gives a command a flag for each setting of the groups, and --config."""
     parser.add_argument("--config", metavar="FILE", help="a TOML file of settings")
     for group in groups:
-        section = parser.add_argument_group(group.__doc__.splitlines()[0].rstrip("."))
+        section = parser.add_argument_group(str(group.__doc__).splitlines()[0].rstrip("."))
         for field in dataclasses.fields(group):
             about = field.metadata
             default = "" if field.default in (None, "", ()) else f" (default: {field.default})"
@@ -93,7 +93,8 @@ def load(group: type[T], flags: argparse.Namespace) -> T:
     _refuse_unknown(variables, lambda name: f"the variable {PREFIX}{name.upper()}")
     _refuse_unknown(in_file, lambda name: f"{name} in {path}")
     given = {name: value for name, value in vars(flags).items() if value is not None}
-    return build(group, in_file | {name: value for name, value in variables.items() if value} | given)
+    loaded: T = build(group, in_file | {name: value for name, value in variables.items() if value} | given)
+    return loaded
 
 
 def build(group: Any, values: Mapping[str, Any]) -> Any:

@@ -6,7 +6,7 @@ from newsdedup.text.token import (
     BRACKETED,
     CLAUSE,
     FIGURE,
-    SPECIFIC,
+    SOFT,
     WORD,
     code_at,
     end_of,
@@ -17,6 +17,8 @@ from newsdedup.text.tokenizer import tokenize
 
 _LONGEST_DATELINE = 18
 _DATELINE_WITHIN = 90
+_OUTLETS = tuple(map(ord, "社网报快技经育乐闻车尚康日"))  # 某某通讯 is a company
+_TELLING = tuple(map(ord, "不未已误更"))
 _CREDITS = tuple(
     (ord(a), ord(b)) for a, b in ("记者", "编辑", "责编", "来源", "作者", "通讯", "摄影", "综合")
 )
@@ -30,8 +32,7 @@ def clean(table: Array, text: Array, title_length: int, tokens: Array) -> int:
     body = title_end(tokens)
     _mark_repeated_title(tokens, body)
     _mark_dateline(tokens, body)
-    if body > 2 and tokens[0].marks & FIGURE and tokens[1].code == ord("版") and tokens[2].marks & CLAUSE:
-        mark_all(tokens, 0, 2, ASIDE)  # the page of a printed paper
+    _mark_title_tags(tokens, body)
     i = body
     while i < count:
         stop = i
@@ -47,10 +48,20 @@ def clean(table: Array, text: Array, title_length: int, tokens: Array) -> int:
 def dateline_day(tokens: Array) -> int:
     """The day of the month in the dateline, or 0."""
     for i in range(1, min(len(tokens) - 1, 2 * _DATELINE_WITHIN)):
-        if tokens[i].code == ord("日") and tokens[i].marks & ASIDE and tokens[i - 1].marks & FIGURE:
-            if tokens[i + 1].code in (ord("电"), ord("讯"), ord("消")):
-                return int(tokens[i - 1].value)
+        is_day = tokens[i].code == ord("日") and tokens[i].marks & ASIDE and tokens[i - 1].marks & FIGURE
+        if is_day and tokens[i + 1].code in (ord("电"), ord("讯"), ord("消")):
+            return int(tokens[i - 1].value)
     return 0
+
+
+@inline
+def _mark_title_tags(tokens: Array, body: int) -> None:
+    """The page of a printed paper before a title, and (图) or (组图) after it."""
+    if body > 2 and tokens[0].marks & FIGURE and tokens[1].code == ord("版") and tokens[2].marks & CLAUSE:
+        mark_all(tokens, 0, 2, ASIDE)
+    if body > 4 and tokens[body - 1].code == ord("图"):
+        start = body - 2 if tokens[body - 2].code in (ord("组"), ord("多")) else body - 1
+        mark_all(tokens, start, body, ASIDE if tokens[start].marks & CLAUSE else 0)
 
 
 @inline
@@ -76,8 +87,10 @@ def _mark_dateline(tokens: Array, body: int) -> None:
             continue
         dated = code_at(tokens, i - 1) == ord("日") and i >= 4 and tokens[i - 3].code == ord("月")
         closes = stop < len(tokens) and tokens[stop].marks & CLAUSE != 0
-        agency = i - 4 > start and code == ord("电")
-        plain = code == ord("讯") and closes and i < start + 7 and code_at(tokens, i - 1) != ord("腾")
+        agency = False
+        for token in tokens[start:i]:
+            agency |= code == ord("电") and token.code in _OUTLETS[:3]
+        plain = code == ord("讯") and closes and i < start + 9 and code_at(tokens, i - 1) in _OUTLETS
         if stop - start <= _LONGEST_DATELINE and ((dated and (closes or agency)) or plain):
             mark_all(tokens, start, stop, ASIDE)
             return
@@ -88,9 +101,9 @@ def _is_credit(tokens: Array, start: int, stop: int) -> bool:
     """Brackets around a byline, a ticker, or the source at the very end."""
     if stop - start == 2 and tokens[start].marks & FIGURE and tokens[start + 1].marks & WORD:
         return end_of(tokens, start, CLAUSE) == stop and tokens[start].step == 1
-    figures = 0
+    tells = False
     for i in range(start, stop):
-        figures += tokens[i].marks & SPECIFIC != 0
+        tells |= (tokens[i].marks & (FIGURE | SOFT) == FIGURE and i > start) or tokens[i].code in _TELLING
         if stop - start <= 30 and (tokens[i].code, code_at(tokens, i + 1)) in _CREDITS:
             return True
-    return stop == len(tokens) and 1 < stop - start <= 10 and not figures and start > 15
+    return stop == len(tokens) and 1 < stop - start <= 10 and not tells and start > 15

@@ -22,13 +22,13 @@ _PUNCTUATION = {
     NEWLINE: "\n\r\u2028\u2029",
 }
 _UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "HANGUL", "THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN")
-_SIGNS = {"−": "-", "–": "-", "‰": "%", "‘": "'", "’": "'"}
+_SIGNS = {"↑": "涨", "↓": "跌", "−": "-", "–": "-", "‰": "%", "‘": "'", "’": "'"}
 _EMOJI_SURROGATES = range(0xD83C, 0xD83F)
 
 
 @cache
 def character_table() -> Array:
-    """For each UTF-16 unit: its folded form, its kind << 16, RARE << 6, and its value or power of ten << 24."""
+    """For each UTF-16 unit: its folded form, kind << 16, RARE << 6, and value or power of ten << 24."""
     return cached_table("characters", _build)
 
 
@@ -80,6 +80,8 @@ def _kind(char: str, cased: str) -> int:
         return NUMERAL
     if char.isdecimal():
         return DIGIT
+    if unicodedata.category(char) == "Sc":  # a currency
+        return IDEOGRAPH
     if char.isspace():
         return SPACE
     if unicodedata.category(char)[0] not in "LM" or unicodedata.name(char, "").startswith("VARIATION"):

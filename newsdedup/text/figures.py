@@ -4,7 +4,7 @@ import numpy as np
 
 from newsdedup.compiled import Array, Record, inline, kernel, mix
 from newsdedup.text.characters import CAPITAL, DIGIT, LETTER, NUMERAL, SPACE, folded, kind_at, value_at
-from newsdedup.text.token import DATE, FIGURE, FIRST_HASH, SOFT, SPECIFIC
+from newsdedup.text.token import DATE, FIGURE, FIRST_HASH, PERCENT, SOFT, SPECIFIC
 
 
 def _units(chars: str) -> tuple[int, ...]:
@@ -47,14 +47,14 @@ def read_figure(table: Array, text: Array, start: int, token: Record) -> int:
         value, step, percent = value * 10, step * 10, True
     elif unit == ord("%"):
         percent, i = True, i + 1
-    if before == ord("-") and start >= 2 and _is_sign(table, text, start - 1):
+    if before == ord("-") and (start == 1 or _is_sign(table, text, start - 1)):
         value = -value
 
     after = folded(table, text, i + 1 if kind_at(table, text, i) == SPACE else i)
     if before in _ABOUT_BEFORE or after in _ABOUT_AFTER:
         while step < abs(value) and abs(value) % (step * 10) == 0:  # 约3000 may be 3120
             step *= 10
-    marks = FIGURE
+    marks = FIGURE | PERCENT * percent
     is_year = after == ord("年") and 1900 < value < 2100
     if not percent and (is_year or (value <= 60 and (after in _DATE_AFTER or before in _DATE_BEFORE))):
         marks |= DATE

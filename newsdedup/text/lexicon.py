@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from newsdedup.compiled import Array, cached_table, entry, inline, mix
+from newsdedup.compiled import Array, cached_table, entry, inline
+from newsdedup.compiled.lanes import prefetch
 from newsdedup.errors import NewsdedupError
 from newsdedup.text import vocabulary
 from newsdedup.text.characters import character_table
@@ -21,6 +22,8 @@ KNOWN, PREFIX, NAME, VERB, FUNCTION, NEGATION, STRONG_CUE, WEAK_CUE, USER_NAME =
     1 << n for n in range(21, 30)
 )
 RAREST = 14
+OUTCOMES = (1 << 2 * len(vocabulary.OPPOSITES)) - 1
+"""Bits for the poles of every scale but the last."""
 
 _SLOTS = 1 << 19
 _MOST_USER_WORDS = 1_000_000
@@ -52,13 +55,23 @@ def longest_word(lexicon: Array, tokens: Array, start: int, stop: int) -> int:
     """The entry of the longest known word at `start`, or 0."""
     best, key = 0, 0
     for i in range(start, stop):
-        key = mix(key, tokens[i].code)
+        key = _extend(key, tokens[i].code)
         word = lexicon[_slot(lexicon, key)] & 0xFFFFFFFF
         if word & KNOWN:
             best = word
         if not word & PREFIX:
             break
     return best
+
+
+@inline
+def warm(lexicon: Array, tokens: Array, start: int, stop: int) -> None:
+    """Starts fetching what `longest_word` is about to need: the table is too large for the nearer caches."""
+    key = 0
+    for token in tokens[start:stop]:
+        prefetch(lexicon, _home(lexicon, _extend(key, token.code)))
+        key = _extend(0, token.code)
+        prefetch(lexicon, _home(lexicon, key))
 
 
 def lexicon(user_dictionary: str | None = None) -> Array:
@@ -134,8 +147,18 @@ def _build(words: dict[str, int], slots: int) -> Array:
 
 
 @inline
+def _extend(key: int, code: int) -> int:
+    return ((key ^ key >> 15) + code) * 0x9E3779B1 & 0xFFFFFFFF
+
+
+@inline
+def _home(lexicon: Array, key: int) -> int:
+    return key * len(lexicon) >> 32
+
+
+@inline
 def _slot(lexicon: Array, key: int) -> int:
-    slot = key & len(lexicon) - 1
+    slot = _home(lexicon, key)
     while lexicon[slot] and lexicon[slot] >> 32 & 0xFFFFFFFF != key:
         slot = (slot + 1) & len(lexicon) - 1
     return slot
@@ -146,7 +169,7 @@ def _fill(lexicon: Array, table: Array, text: Array, ends: Array, entries: Array
     for n in range(len(entries)):
         count, key = tokenize(table, text[ends[n] : ends[n + 1]], 0, tokens), 0
         for i in range(count):
-            key = mix(key, tokens[i].code)
+            key = _extend(key, tokens[i].code)
             slot = _slot(lexicon, key)
             if i < count - 1:
                 lexicon[slot] |= key << 32 | PREFIX

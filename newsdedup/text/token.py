@@ -36,6 +36,7 @@ SOFT = 1 << 11  # a numeral that may be part of a word, like the 一 of 一起
 SPECIFIC = 1 << 12  # a figure of three digits or more
 LACKING = 1 << 13  # a figure that the other article does not support
 RARE = 1 << 14  # an uncommon ideograph, or a long word
+PERCENT = 1 << 15
 
 
 @inline

@@ -20,18 +20,20 @@ Array = NDArray[Any]
 Record = Any
 """One element of a structured array. Inside a kernel its fields are attributes."""
 
+_WITH_KERNELS = ("compiled", "text", "index", "judge")
 # No kernel allocates, which spares every call the counting of references to its arrays.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_INTERNAL = _OPTIONS | {"no_cpython_wrapper": True}
 
 
 def kernel(function: F) -> F:
     """Compiles a function that only other kernels can call; from Python, use `entry(f.py_func)`."""
-    return cast(F, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(F, numba.njit(**_INTERNAL)(function))
 
 
 def inline(function: F) -> F:
     """A kernel that runs once per character or key, where a call would cost more than the work."""
-    return cast(F, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(F, numba.njit(forceinline=True, **_INTERNAL)(function))
 
 
 def entry(function: F) -> F:
@@ -42,7 +44,7 @@ def entry(function: F) -> F:
 
 
 @inline
-def mix(left: int, right: int) -> int:
+def mix(left: Any, right: Any) -> int:
     """A 32-bit hash of two 32-bit values, the same in every process."""
     both = (np.uint64(left) << np.uint64(32) | np.uint64(right)) * np.uint64(0x9E3779B97F4A7C15)
     both = (both ^ both >> np.uint64(29)) * np.uint64(0xBF58476D1CE4E5B9)
@@ -67,9 +69,9 @@ def cached_table(name: str, build: Callable[[], Array]) -> Array:
 @cache
 def cache_folder() -> Path:
     """Named after all kernel sources: Numba alone would miss a change in a function that an entry calls."""
-    package = Path(__file__).parent
-    sources = [path for part in ("text", "index", "judge") for path in sorted(package.glob(f"{part}/*.py"))]
-    digest = hashlib.sha256(b"".join(map(Path.read_bytes, [Path(__file__), *sources]))).hexdigest()[:16]
+    package = Path(__file__).parents[1]
+    sources = [path for part in _WITH_KERNELS for path in sorted(package.glob(f"{part}/*.py"))]
+    digest = hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()[:16]
     return Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("newsdedup")) / digest
 
 
