@@ -25,7 +25,7 @@ Span = tuple[str, str]
 _SAMPLE = """
 SELECT n, original, earlier, dropped, reason, score, unsure, model_score FROM pairs JOIN (
     SELECT n, iif(unsure, 1, iif(dropped, 3, 9)) * row_number() OVER (
-        PARTITION BY reason, unsure ORDER BY iif(dropped, score, -score), n
+        PARTITION BY reason, unsure ORDER BY iif(dropped, score, -score) NULLS LAST, n
     ) AS turn FROM verdicts WHERE earlier IS NOT NULL ORDER BY turn, dropped DESC, reason LIMIT ?
 ) USING (n) ORDER BY turn, dropped DESC, reason
 """
