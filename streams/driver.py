@@ -6,8 +6,7 @@ keeps positions: a `Stage` does, so whatever Faust drops from its queues is fetc
 
 import asyncio
 from collections.abc import AsyncIterable, AsyncIterator, Callable
-from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
 import faust
 from aiokafka import AIOKafkaConsumer
@@ -65,16 +64,13 @@ class _Consumer(stock.Consumer):
         if not runs or not self.app.stage.joined:
             return
         delivery, tp = Delivery(runs), TP(*runs[0].tp)
-        generation = self.app.consumer_generation_id
-        value: Any = delivery
-        yield (
-            tp,
-            Message(
-                tp.topic, tp.partition, 0, 0.0, 0, [], None, value, None, 0, 0, tp, generation_id=generation
-            ),
-        )
-        with suppress(TimeoutError):
+        message = Message(tp.topic, tp.partition, 0, 0.0, 0, [], None, cast(bytes, delivery), None, 0, 0, tp)
+        message.generation_id = self.app.consumer_generation_id
+        yield tp, message
+        try:
             await asyncio.wait_for(delivery.taken.wait(), 1)
+        except TimeoutError:
+            delivery.runs = []  # Faust has probably dropped it, and the next fetch replaces it
 
     async def _drain_messages(self, fetcher: Any) -> None:
         """When Faust's fetcher dies, the worker stays up and idle."""

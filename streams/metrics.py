@@ -25,6 +25,7 @@ READ = Metric("newsdedup_read_total", "counter", "Raw records that intake has pa
 MISSED = Metric("newsdedup_missed_total", "counter", "Offsets that Kafka deleted unread", ("stage",))
 OUTCOMES = Metric("newsdedup_outcomes_total", "counter", "Committed outcomes", ("status", "reason"))
 UNSURE = Metric("newsdedup_unsure_total", "counter", "Outcomes on which the judge was in doubt")
+LATE = Metric("newsdedup_late_total", "counter", "Articles that came after part of their window was freed")
 REPLAYED = Metric("newsdedup_replayed_total", "counter", "Records that intake sent again, and were skipped")
 LATENCY = Metric(
     "newsdedup_latency_seconds",

@@ -1,9 +1,10 @@
 """One partition of the log, with the engine and the positions that belong to it."""
 
+import heapq
 import logging
 import math
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import msgspec
@@ -42,6 +43,18 @@ class Progress(msgspec.Struct):
     kept: int = 0
     """How many articles the pages must hold."""
     marks: dict[str, Mark] = {}
+
+
+class _Entry(msgspec.Struct, gc=False):
+    time: float
+    """On the window's clock."""
+    arrived: float
+    value: bytes
+    article: Article
+
+    def precedence(self) -> tuple[float, float]:
+        """Between partitions, each of which keeps its order. A bulk load gives many the same millisecond."""
+        return self.arrived, self.article.published or 0
 
 
 class _Changes:
@@ -83,27 +96,26 @@ class Shard:
 
     def decide(self, run: Run) -> None:
         """Gives every new record of the run its outcome, for good."""
-        readable: list[Item] = []
-        articles: list[Article] = []
-        times: list[float] = []
+        readable: dict[int, list[_Entry]] = defaultdict(list)
         outputs: list[Output] = []
         for record in run.records:
             piece = internal_log.decode(record.value)
             for item, moment in self._admit(piece):
                 if item.article:
-                    readable.append(item)
-                    articles.append(item.article)
-                    times.append(moment)
+                    readable[piece.partition].append(_Entry(moment, item.time, item.value, item.article))
                 else:
                     key = b"%d:%d" % (piece.partition, item.offset)
                     outputs.append(Output(self._topics["rejected"], key, item.value))
         outcomes = Counter({("rejected", "unreadable"): len(outputs)})
 
-        verdicts = self._engine.decide(articles, times) if articles else []
-        for item, article, verdict in zip(readable, articles, verdicts, strict=True):
-            outputs.append(
-                Output(self._topics[verdict.status], article.id.encode(), with_verdict(item.value, verdict))
-            )
+        entries = list(heapq.merge(*readable.values(), key=_Entry.precedence))
+        late = self._engine.late
+        verdicts = (
+            self._engine.decide([e.article for e in entries], [e.time for e in entries]) if entries else []
+        )
+        for entry, verdict in zip(entries, verdicts, strict=True):
+            value = with_verdict(entry.value, verdict)
+            outputs.append(Output(self._topics[verdict.status], entry.article.id.encode(), value))
         self._forget()
         self._commit(outputs, run.end)
 
@@ -111,8 +123,9 @@ class Shard:
         for (status, reason), count in outcomes.items():
             self._metrics.count(metrics.OUTCOMES, count, status, reason)
         self._metrics.count(metrics.UNSURE, sum([verdict.unsure for verdict in verdicts]))
-        if readable:
-            self._metrics.observe(metrics.LATENCY, time.time() - min([item.time for item in readable]))
+        self._metrics.count(metrics.LATE, self._engine.late - late)
+        if entries:
+            self._metrics.observe(metrics.LATENCY, time.time() - entries[0].arrived)
 
     def _admit(self, piece: Piece) -> Iterator[tuple[Item, float]]:
         """The piece's items that are not replays, each with its time on the window's clock."""

@@ -9,6 +9,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Coroutine, Iterable, Mapping
 from contextlib import suppress
+from heapq import heappop, heappush
 from typing import Any, NamedTuple, TypeVar
 
 from aiokafka import AIOKafkaConsumer, ConsumerRecord, OffsetAndMetadata, TopicPartition
@@ -131,13 +132,17 @@ class Source:
         limit: int,
         into: dict[TopicPartition, list[ConsumerRecord]],
     ) -> None:
-        wait, size = _WAIT_MS, 0
-        while limit and size < _MOST_BYTES and assignment.active:
-            found = await self._consumer.getmany(*cursors, timeout_ms=wait, max_records=min(limit, _STEP))
-            if not found:
-                return
+        """Takes from the partition that is furthest behind, so that a backlog is read in time order."""
+        getmany, size = self._consumer.getmany, 0
+        behind = [(-1, tp) for tp in sorted(cursors)]
+        found = await getmany(*cursors, timeout_ms=_WAIT_MS, max_records=min(limit, _STEP))
+        while True:
             for tp, records in found.items():
                 into[tp] += records
                 limit -= len(records)
                 size += sum([record.serialized_value_size for record in records])
-            wait = 0
+            if not (into and behind and limit and size < _MOST_BYTES and assignment.active):
+                return
+            _, tp = heappop(behind)
+            if found := await getmany(tp, max_records=min(limit, _STEP)):
+                heappush(behind, (found[tp][-1].timestamp, tp))

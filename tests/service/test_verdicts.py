@@ -89,6 +89,19 @@ def test_of_200_copies_racing_over_all_partitions_one_is_kept(new_site):
     assert all(end.offset for end in site.ends(site.names.raw))
 
 
+def test_of_copies_in_a_backlog_the_first_to_reach_kafka_is_kept(new_site):
+    site, start = new_site(partitions=4), time.time() - 1000
+    for number in range(40):
+        for copy in range(4):
+            record = story(number, id=f"{number}-{copy}")
+            site.send(record, partition=(number + copy) % 4, at=start + 4 * number + copy)
+    intake = site.start("--role", "intake")
+    wait_for(lambda: intake.metric("newsdedup_read_total") == 160, "intake")
+    site.start("--role", "decider")
+    kept = {outcome["id"] for outcome in site.settled() if outcome["dedup"]["status"] == "unique"}
+    assert kept == {f"{number}-0" for number in range(40)}
+
+
 def test_scopes_spread_over_deciders_and_never_meet(new_site):
     site = new_site(partitions=3, shards=2)
     workers = [site.start("--scope-field", "tenant", "--id-from", "key") for _ in range(2)]
