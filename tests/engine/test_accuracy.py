@@ -1,0 +1,57 @@
+"""Fails if the shipped judge's accuracy falls. It shows totals only: set-aside mistakes must stay unread."""
+
+import pytest
+
+from newsdedup.judge.trees import Judge
+from newsdedup.training.labels import score
+from tests.shared import shared
+from training import accuracy, corpus
+
+pytestmark = pytest.mark.xdist_group("accuracy")
+
+# The least F1 and precision, a little under the measured ones. The judge was trained on part of "all".
+FLOORS = {
+    ("wires", "set aside"): (0.955, 0.95),
+    ("wires", "all"): (0.97, 0.97),
+    ("portal", "set aside"): (0.92, 0.92),
+    ("portal", "all"): (0.96, 0.96),
+    ("rss and chinanews", "set aside"): (0.92, 0.93),
+    ("rss and chinanews", "all"): (0.94, 0.955),
+    ("spun", "set aside"): (0.85, 0.94),
+    ("spun", "all"): (0.9, 0.97),
+}
+LEAST_LINKED = 0.7
+
+
+@pytest.fixture(scope="module")
+def outcomes():
+    news, judge = shared("news"), Judge.load()
+    found = [
+        outcome
+        for stream in corpus.SCORED
+        for outcome in accuracy.outcomes(news, judge, stream, corpus.scored_labels(news, stream))
+    ]
+    corpus.articles.cache_clear()
+    return lambda: found  # a failure prints its fixtures
+
+
+@pytest.mark.parametrize(("family", "labels"), FLOORS)
+def test_accuracy(outcomes, family, labels):
+    mine = [
+        outcome
+        for outcome in outcomes()
+        if outcome.stream in accuracy.FAMILIES[family]
+        and (labels == "all" or corpus.is_set_aside(outcome.label))
+    ]
+    found = score([o.label for o in mine], {o.label.id for o in mine if o.verdict.status == "duplicate"})
+    f1, precision = FLOORS[family, labels]
+    figures = f"{family}, {labels}: F1 {found.f1:.3f}, precision {found.precision:.3f}, {found}"
+    print(figures)
+    assert found.f1 >= f1 and found.precision >= precision, figures
+
+
+def test_kept_updates_share_a_group_with_what_they_follow(outcomes):
+    links = [o.linked for o in outcomes() if o.label.label == "update" and o.verdict.status == "unique"]
+    share = sum(links) / len(links)
+    print(f"linked: {share:.3f} of {len(links)}")
+    assert share >= LEAST_LINKED

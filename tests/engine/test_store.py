@@ -1,0 +1,97 @@
+"""The stored format. format-1.json holds invented articles, and must never be written again."""
+
+import json
+import random
+
+import msgspec
+import pytest
+
+from newsdedup import Deduplicator, NewsdedupError
+from newsdedup.store import FORMAT
+from tests.engine.invented import DAY, HERE, START, DictStore, gibberish, in_batches, record
+
+FIRE = "海东县一仓库发生火灾，造成{}人受伤，起火原因正在调查，周边道路已经恢复通行。"
+
+
+@pytest.fixture
+def stored():
+    entries = json.loads((HERE / "format-1.json").read_text("utf-8"))
+    return DictStore({bytes.fromhex(key): bytes.fromhex(value) for key, value in entries.items()})
+
+
+def reopen(store, **settings):
+    return Deduplicator(state=store, **{"scope_field": "desk", "window": "7d"} | settings)
+
+
+def pages(store):
+    return sorted(key for key in store if key != b"header")
+
+
+def test_format_1_opens(stored):
+    dedup = reopen(stored)
+    assert len(dedup) == 3
+    copy = dedup.add(record("", FIRE.format(5), desk="local", published_at=START))
+    assert (copy.duplicate_of, copy.group) == ("fire-2", "fire-1")
+    assert dedup.add(record("海东队客场两球取胜", "", id="match", desk="sport")).reason == "recrawl"
+    assert dedup.add(record("海东队客场两球取胜", "", desk="local")).status == "unique"
+    assert dedup.add(record("北岭县苹果迎来丰收季", "", desk="local")).status == "unique"  # forgotten
+    assert (
+        dedup.add(record("", FIRE.format(5), desk="local", published_at=START + 9 * DAY)).status == "unique"
+    )
+
+
+def test_a_later_format_is_refused_and_left_alone(stored):
+    stored[b"header"] = msgspec.json.encode({"format": FORMAT + 1})
+    before = dict(stored)
+    with pytest.raises(NewsdedupError, match="later release"):
+        reopen(stored)
+    assert stored == before
+
+
+@pytest.mark.parametrize("field", ["site", None])
+def test_another_scope_field_is_refused(stored, field):
+    with pytest.raises(NewsdedupError, match="scope_field desk"):
+        reopen(stored, scope_field=field)
+
+
+def test_settings_that_do_not_shape_the_state_may_change(stored):
+    assert len(reopen(stored, window="30d", threshold=0.9)) == 3
+
+
+@pytest.mark.parametrize("place", [0, 1])
+def test_a_missing_page_is_refused(stored, place):
+    del stored[pages(stored)[place]]
+    with pytest.raises(NewsdedupError, match="damaged"):
+        reopen(stored)
+
+
+@pytest.mark.parametrize("place", [0, 1], ids=["header", "page"])
+def test_a_value_cut_short_is_refused(stored, place):
+    key = sorted(stored)[place]
+    stored[key] = stored[key][:-9]
+    with pytest.raises(NewsdedupError, match="damaged"):
+        reopen(stored)
+
+
+def test_only_kept_articles_are_stored():
+    store = DictStore()
+    dedup = Deduplicator(state=store)
+    dedup.add(record(id="a"))
+    before = dict(store)
+    dedup.add_many([record(id="b"), record(id="a"), {}])
+    assert store == before
+
+
+def test_pages_fit_a_kafka_record_even_with_long_ids():
+    chance, store = random.Random(1), DictStore()
+    records = [record(gibberish(chance, 20), "", id=gibberish(chance, 2000)) for _ in range(300)]
+    in_batches(Deduplicator(state=store), records, 300)
+    assert max(map(len, store.values())) < 400_000
+    assert len(Deduplicator(state=store)) == 300
+
+
+def test_a_folder_holds_state(tmp_path):
+    with Deduplicator(state=tmp_path / "state") as dedup:
+        dedup.add(record(id="a"))
+    with Deduplicator(state=tmp_path / "state") as dedup:
+        assert dedup.add(record(id="b")).duplicate_of == "a"
