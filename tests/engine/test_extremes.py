@@ -18,7 +18,7 @@ from newsdedup import Deduplicator
 
 groups = json.load(sys.stdin)
 Deduplicator().add_many(["compiled", "before the limit is set"])
-limit = int(resource.getrusage(resource.RUSAGE_SELF).ru_utime) + 60
+limit = int(resource.getrusage(resource.RUSAGE_SELF).ru_utime) + 30
 resource.setrlimit(resource.RLIMIT_CPU, (limit, limit))
 print(json.dumps([[verdict.reason for verdict in Deduplicator().add_many(group)] for group in groups]))
 """

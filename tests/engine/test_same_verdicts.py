@@ -9,6 +9,8 @@ from itertools import islice
 
 import msgspec
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from newsdedup import Deduplicator
 from newsdedup.records.verdict import REASONS
@@ -16,6 +18,10 @@ from tests.engine.invented import DictStore, FakeModel, in_batches, record, stre
 from tests.shared import shared
 
 WINDOW = "6h"
+PIECES = (
+    "临江地铁开通|本报讯|3月2日电|（记者|）|百分之|三|万|1.5|%|-|不|涨|，|。|\n|相关阅读|Acme |www.|😀|𠮷"
+)
+SCRAPS = st.lists(st.sampled_from(PIECES.split("|")), max_size=8).map("".join)
 
 
 @pytest.fixture(scope="module", params=["invented", "wires"])
@@ -107,3 +113,9 @@ def test_scopes_are_as_separate_engines():
     for n, scope in enumerate(scopes):
         alone = Deduplicator(scope_field="desk").add_many(r | {"desk": scope} for r in records)
         assert mixed[n :: len(scopes)] == alone
+
+
+@given(st.lists(st.tuples(st.sampled_from("abcdefgh"), SCRAPS, SCRAPS), max_size=12))
+def test_scraps_of_text_in_one_batch_or_with_a_restart_before_each(scraps):
+    records, store = [record(title, content, id=name) for name, title, content in scraps], DictStore()
+    assert Deduplicator().add_many(records) == [Deduplicator(state=store).add(one) for one in records]

@@ -95,3 +95,28 @@ def test_a_folder_holds_state(tmp_path):
         dedup.add(record(id="a"))
     with Deduplicator(state=tmp_path / "state") as dedup:
         assert dedup.add(record(id="b")).duplicate_of == "a"
+
+
+def test_after_a_failed_write_no_article_passes_for_a_recrawl(monkeypatch):
+    def fail(_):
+        raise OSError("the disk is full")
+
+    store = DictStore()
+    dedup = Deduplicator(state=store)
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="full"):
+        patch.setattr(store, "write", fail)
+        dedup.add(record(id="a"))
+    with pytest.raises(NewsdedupError, match="new Deduplicator"):
+        dedup.add(record(id="a"))
+    assert Deduplicator(state=store).add(record(id="a")).status == "unique"
+
+
+def test_nothing_is_stored_of_a_call_that_returned_no_verdicts():
+    def interrupted():
+        yield from (f"第{n}号公告" for n in range(5000))
+        raise ConnectionError
+
+    store = DictStore()
+    with pytest.raises(ConnectionError):
+        Deduplicator(state=store).add_many(interrupted())
+    assert not store
