@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from itertools import islice
 from os import PathLike
 from typing import Any, Self, cast
@@ -10,7 +11,7 @@ from typing import Any, Self, cast
 import numpy as np
 
 from newsdedup.assembly import assemble
-from newsdedup.errors import BadRecordError
+from newsdedup.errors import BadRecordError, NewsdedupError
 from newsdedup.protocols import Embedder, Model, Store, Times
 from newsdedup.records.article import Article
 from newsdedup.records.reading import ArticleReader
@@ -44,6 +45,7 @@ class Deduplicator:
         self._method, self._embedder, self._close = parts.method, parts.embedder, parts.close
         self._timeline = Timeline(parts.engine.window, forgets)
         self._ledger = Ledger(parts.store, parts.shape) if parts.store is not None else None
+        self._is_broken = False
         if self._ledger:
             self._restore(self._ledger)
 
@@ -71,30 +73,27 @@ class Deduplicator:
                     rejected[position] = Verdict.rejected(str(error))
 
         articles = read()
-        batches = iter(lambda: list(islice(articles, BATCH)), [])
-        decided = [verdict for verdicts in self.decide_batches(batches) for verdict in verdicts]
+        with self._all_or_nothing():
+            batches = self._settle_ahead(iter(lambda: list(islice(articles, BATCH)), []), flush=False)
+            decided = [verdict for verdicts in batches for verdict in verdicts]
         rest = iter(decided)
         return [rejected.get(i) or next(rest) for i in range(len(decided) + len(rejected))]
 
     def decide(self, articles: Sequence[Article], times: Sequence[float] | None = None) -> list[Verdict]:
         """Verdicts on articles already read. `times` are the window's clock; by default, `published`."""
-        return self._settle(articles, self._prepare(articles), _clock(articles, times))
+        prepared = self._prepare(articles)
+        with self._all_or_nothing():
+            return self._settle(articles, prepared, _clock(articles, times), flush=False)
 
     def decide_batches(self, batches: Iterable[Sequence[Article]]) -> Iterator[list[Verdict]]:
-        """`decide` on each batch, on two cores: it reads and prepares up to two batches ahead."""
-        with ThreadPoolExecutor(1) as settler:
-            pending: deque[Future[list[Verdict]]] = deque()
-            for articles in batches:
-                prepared = self._prepare(articles)
-                pending.append(settler.submit(self._settle, articles, prepared, _clock(articles, None)))
-                if len(pending) > 2:
-                    yield pending.popleft().result()
-            while pending:
-                yield pending.popleft().result()
+        """`decide` on each batch, on two cores: it reads, settles and stores up to two batches ahead."""
+        with self._all_or_nothing():
+            yield from self._settle_ahead(batches, flush=True)
 
     def forget(self, now: float) -> None:
-        """Frees the articles that are past the window, on the promise that none to come is timed before `now`."""
-        self._record([], self._timeline.expire(now))
+        """Frees the articles past the window, on the promise that none to come is timed before `now`."""
+        with self._all_or_nothing():
+            self._record([], self._timeline.expire(now))
 
     @property
     def late(self) -> int:
@@ -120,13 +119,47 @@ class Deduplicator:
             self._embedder.embed(articles)
         return self._method.prepare(articles)
 
-    def _settle(self, articles: Sequence[Article], prepared: object, times: Times) -> list[Verdict]:
+    @contextmanager
+    def _all_or_nothing(self) -> Iterator[None]:
+        """If verdicts were reached but never returned, a second try would call those articles recrawls."""
+        if self._is_broken:
+            raise NewsdedupError("an earlier call failed part-way: make a new Deduplicator and repeat it")
+        held = self._timeline.ever_kept
+        try:
+            yield
+            if self._ledger:
+                self._ledger.flush()
+        except BaseException:
+            self._is_broken = self._timeline.ever_kept != held
+            raise
+
+    def _settle_ahead(self, batches: Iterable[Sequence[Article]], flush: bool) -> Iterator[list[Verdict]]:
+        def settle(before: Future[list[Verdict]] | None, *batch: Any) -> list[Verdict]:
+            if before:
+                before.result()  # after a failure, nothing more is settled
+            return self._settle(*batch, flush=flush)
+
+        with ThreadPoolExecutor(1) as settler:
+            pending: deque[Future[list[Verdict]]] = deque()
+            for articles in batches:
+                batch = articles, self._prepare(articles), _clock(articles, None)
+                pending.append(settler.submit(settle, pending[-1] if pending else None, *batch))
+                if len(pending) > 2:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+
+    def _settle(
+        self, articles: Sequence[Article], prepared: object, times: Times, *, flush: bool
+    ) -> list[Verdict]:
         if not articles:
             return []
         verdicts = self._method.settle(prepared, times)
         kept = [i for i, verdict in enumerate(verdicts) if verdict.status == "unique"]
         expired = self._timeline.advance(times, kept)
         self._record([(articles[i], times[i], verdicts[i]) for i in kept] if self._ledger else [], expired)
+        if flush and self._ledger:
+            self._ledger.flush()
         return verdicts
 
     def _record(self, kept: list[tuple[Article, float, Verdict]], expired: int) -> None:
@@ -134,7 +167,7 @@ class Deduplicator:
             self._method.forget(expired)
         if self._ledger:
             groups = [verdict.group or article.id for article, _, verdict in kept]
-            self._ledger.write(Page([k[0] for k in kept], [float(k[1]) for k in kept], groups), expired)
+            self._ledger.note(Page([k[0] for k in kept], [float(k[1]) for k in kept], groups), expired)
 
     def _restore(self, ledger: Ledger) -> None:
         for page in ledger.read(BATCH):

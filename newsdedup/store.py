@@ -13,7 +13,7 @@ from collections.abc import Iterator
 import msgspec
 
 from newsdedup.errors import NewsdedupError
-from newsdedup.protocols import Change, Store
+from newsdedup.protocols import Store
 from newsdedup.records.article import Article
 
 FORMAT = 1
@@ -44,15 +44,21 @@ class Ledger:
         self._header_is_stale = True
         self._pages: deque[int] = deque()
         self._next = 0
+        self._changes: dict[bytes, bytes | None] = {}
 
     def read(self, batch: int) -> Iterator[Page]:
         """The stored articles, about `batch` at a time. Refuses a later format, or other settings."""
         gathered = Page([], [], [])
         for key, value in self._store.load():
-            if key == _HEADER:
-                self._adopt(msgspec.json.decode(value, type=Header))
-            elif key.startswith(_PAGE):
-                self._read_page(int.from_bytes(key[len(_PAGE) :]), value, gathered)
+            try:
+                if key == _HEADER:
+                    self._adopt(msgspec.json.decode(value, type=Header))
+                elif key.startswith(_PAGE):
+                    self._read_page(int.from_bytes(key[len(_PAGE) :]), value, gathered)
+            except msgspec.DecodeError as error:
+                raise NewsdedupError(
+                    f"the state is damaged: its record {key!r} is unreadable: {error}"
+                ) from None
             if len(gathered.articles) >= batch:
                 yield gathered
                 gathered = Page([], [], [])
@@ -63,9 +69,9 @@ class Ledger:
     def oldest(self) -> int:
         return self._header.oldest
 
-    def write(self, kept: Page, forgotten: int) -> None:
-        """Appends `kept`, then drops the `forgotten` oldest articles, in one write to the store."""
-        changes: dict[bytes, bytes | None] = {}
+    def note(self, kept: Page, forgotten: int) -> None:
+        """Appends `kept`, then drops the `forgotten` oldest articles. The store learns of it at `flush`."""
+        changes = self._changes
         for start, stop in _page_bounds(kept):
             page = Page(kept.articles[start:stop], kept.times[start:stop], kept.groups[start:stop])
             changes[_page_key(self._next)] = msgspec.msgpack.encode(page)
@@ -77,9 +83,11 @@ class Ledger:
         if forgotten or (changes and self._header_is_stale):
             changes[_HEADER] = msgspec.json.encode(self._header)
             self._header_is_stale = False
-        if changes:
-            batch: list[Change] = list(changes.items())
-            self._store.write(batch)
+
+    def flush(self) -> None:
+        if self._changes:
+            self._store.write(list(self._changes.items()))
+            self._changes = {}
 
     def _adopt(self, stored: Header) -> None:
         if stored.format > FORMAT:
@@ -90,6 +98,7 @@ class Ledger:
                     f"the state was stored with {name} {before or 'unset'}, not {value or 'unset'}: "
                     "set it back, or start with fresh state"
                 )
+        self._header.settings = stored.settings | self._header.settings
         self._header_is_stale = stored.settings != self._header.settings
         self._header.oldest = self._next = stored.oldest
 

@@ -21,7 +21,7 @@ class Timeline:
         self._window = window or np.inf
         self._forgets = forgets and window is not None
         self._times = array("d")
-        self._unswept = 0
+        self._unswept = self.ever_kept = 0
         self._gone = np.empty(0)  # forgotten times, thinned out
         self.late = 0
 
@@ -31,6 +31,7 @@ class Timeline:
     def restore(self, times: Times) -> None:
         self._times.frombytes(times.tobytes())
         self._unswept += len(times)
+        self.ever_kept += len(times)
 
     def advance(self, times: Times, kept: Sequence[int]) -> int:
         """Notes a batch, of which those at `kept` stay. Returns how many articles to forget."""

@@ -20,14 +20,14 @@ from newsdedup.training.labels import DROP, KEEP, Label
 from training import corpus
 from training.transforms import Transformer
 
-THRESHOLD = 0.6  # where a wrong drop costs three times a leak
+THRESHOLD = 0.65  # where a wrong drop costs three times a leak
 TRANSFORMED = {"wires": 900, "rss": 700, "portal": 600, "chinanews": 400, "headlines": 1800, "reuters": 300}
 TRANSFORMED_WEIGHT = 0.12
-INVENTED_WEIGHT = 0.7
+INVENTED_WEIGHT = 1.0
 SCORED_WEIGHT = 2.0  # these were read beside several candidates, and twice
 UNLABELLED, UNLABELLED_ARTICLES, UNLABELLED_WEIGHT = "unlabelled", 1500, 0.5
 _DUPLICATE = {
-    "learning_rate": 0.11,
+    "learning_rate": 0.08,
     "lambda_l2": 3.0,
     "monotone_constraints": monotone(),
     "monotone_constraints_method": "intermediate",
@@ -63,7 +63,7 @@ def without(examples: Sequence[Example], articles: Collection[str]) -> list[Exam
     return [e for e in examples if not any(name in articles for name in f"{e.new} {e.earlier}".split())]
 
 
-def train(examples: Sequence[Example], trees: int = 320) -> Judge:
+def train(examples: Sequence[Example], trees: int = 480) -> Judge:
     evidence = np.array([example.evidence for example in examples])
     labels = np.array([example.label for example in examples])
     weights = np.array([example.weight for example in examples])

@@ -28,7 +28,7 @@ _INTERNAL = _OPTIONS | {"no_cpython_wrapper": True}
 
 def kernel(function: F) -> F:
     """Compiles a function that only other kernels can call; from Python, use `entry(f.py_func)`."""
-    return cast(F, numba.njit(**_INTERNAL)(function))
+    return cast(F, numba.njit(forceinline=False, **_INTERNAL)(function))
 
 
 def inline(function: F) -> F:

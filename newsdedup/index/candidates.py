@@ -14,6 +14,7 @@ BALLOT = np.dtype([("number", "u4"), ("votes", "u4")])
 _ONE_VOTE = 60
 _WEIGHTS = (0, 60, 42, 32, 25, 20, 10)  # by the size of the bucket; whole numbers add up alike in any order
 _LONG = 200  # characters
+_FEW_KEYS = 50  # with more, an article has better ones than those whose buckets are full
 _SAME_TEXT = 1000 * _ONE_VOTE
 _FEWEST_VOTES, _SHARE_OF_BEST = 1.2 * _ONE_VOTE, 0.25
 
@@ -39,7 +40,8 @@ def elect(kept: Kept, batch: Sketches, n: int, time: float, box: Array, used: Ar
     for k in range(len(keys) + 1):
         size = holders(kept, keys[k] if k < len(keys) else sketch.text_key, time, found)
         weight = _WEIGHTS[size] if k < len(keys) else _SAME_TEXT
-        for number in found[:size]:
+        is_commonplace = size == buckets.DEPTH and _FEW_KEYS < len(keys) != k
+        for number in found[: 0 if is_commonplace else size]:
             slot = number & mask
             while box[slot].votes and box[slot].number != number:
                 slot = (slot + 1) & mask

@@ -61,7 +61,7 @@ def sketch(articles: Sequence[Article]) -> Sketches:
     text, bounds = pack(list(chain.from_iterable(map(_STRINGS, articles))))
     rows = np.empty(len(articles), SKETCH)
     rows["published"] = [article.published for article in articles]
-    longest = max((len(article.title) + len(article.content) for article in articles), default=0)
+    longest = int((bounds[5::5] - bounds[3::5]).max(initial=0))
     keys = np.empty(min(3 * len(text), 400 * len(articles) + len(text) // 8) + 2 * MOST_KEYS, np.uint32)
     tokens, spare = np.empty(longest + 1, TOKEN), np.empty(3 * LONGEST, np.uint32)
     batch = Sketches(rows, text, keys, np.empty(2 * len(text) + 1, np.uint16))

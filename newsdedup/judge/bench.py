@@ -31,7 +31,7 @@ OUTCOME = np.dtype(
 )
 # A rewrite is in doubt from a lower score: its words tell the trees little, and a model more.
 _LIMITS = ("threshold", "rewrites_unsure_from", "unsure_from", "unsure_to", "model_threshold")
-_DOUBT = (1 / 30, 1 / 6, 6)  # as multiples of the threshold's odds
+_DOUBT = (1 / 30, 1 / 5, 9)  # as multiples of the threshold's odds
 
 
 class Bench(NamedTuple):

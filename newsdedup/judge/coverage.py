@@ -152,7 +152,7 @@ def weigh_sentences(tokens: Array, head: int, side: Record) -> None:
 
 
 @kernel
-def weigh_insertions(tokens: Array, pair: Record) -> None:
+def weigh_insertions(tokens: Array, other: Array, pair: Record) -> None:
     """Rewording replaces a passage by one about as long. An added fact makes the gap grow."""
     gap, expected = 0, 0
     for token in tokens:
@@ -162,5 +162,8 @@ def weigh_insertions(tokens: Array, pair: Record) -> None:
         if gap > _SLACK and 0 <= token.where - expected < gap - _SLACK:
             extra = gap - (token.where - expected)
             pair.inserted, pair.longest_insert = pair.inserted + extra, max(pair.longest_insert, extra)
+        if gap == 0 < expected < token.where and not token.marks & FURNITURE:
+            for passed in other[expected : min(token.where, expected + 100)]:
+                pair.skipped += passed.marks & FURNITURE == 0 and passed.run < 4
         gap, expected = 0, token.where + 1
     pair.inserted += max(gap - _SLACK, 0)

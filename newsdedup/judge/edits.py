@@ -156,7 +156,7 @@ def _classify(new: Array, here: Span, old: Array, there: Span, count: Record) ->
                 old, y + 1
             )
         elif not rounds(new[x], old[y]):
-            count.figure += 0.3 if rounds(old[y], new[x]) or new[x].run >= 2 else 1.0
+            count.figure += 0.3 if rounds(old[y], new[x]) else 1.0
             change = abs(new[x].value - old[y].value) / max(abs(new[x].value), abs(old[y].value), 1e-9)
             count.largest_change = max(count.largest_change, change)
     alike = False

@@ -71,7 +71,7 @@ def is_contained(desk: Desk) -> bool:
             start += 1
             continue
         stop = end_of(new, start, SENTENCE | ASIDE)
-        length, at = longest_match(new, start, old, heads, at)
+        length, at = longest_match(new[:stop], start, old, heads, at)
         if length < stop - start or not (old[at].marks & CLAUSE or old[at - 1].marks & ASIDE):
             return False
         start, at = stop, at + stop - start
@@ -115,15 +115,15 @@ def gather(desk: Desk, published: float) -> None:
     weigh_figures(new, new_head, old, published, desk.sides[NEW])
     weigh_figures(old, old_head, new, published, desk.sides[EARLIER])
 
-    new_poles, old_poles = poles(new, False), poles(old, False)
-    desk.sides[NEW].poles_reversed = reversals(poles(new, True), poles(old, True))
-    desk.sides[NEW].head_poles_reversed = reversals(poles(new[:new_head], True), old_poles)
-    desk.sides[EARLIER].head_poles_reversed = reversals(poles(old[:old_head], True), new_poles)
-    pair = desk.pair[0]
-    pair.heads_opposed = reversals(poles(new[:new_head], True), poles(old[:old_head], False))
+    pair, (new_poles, new_changed), (old_poles, old_changed) = desk.pair[0], poles(new), poles(old)
+    head_changed, (old_head_poles, old_head_changed) = poles(new[:new_head])[1], poles(old[:old_head])
+    desk.sides[NEW].poles_reversed = reversals(new_changed, old_changed)
+    desk.sides[NEW].head_poles_reversed = reversals(head_changed, old_poles)
+    desk.sides[EARLIER].head_poles_reversed = reversals(old_head_changed, new_poles)
+    pair.heads_opposed = reversals(head_changed, old_head_poles)
     pair.in_order = weigh_edits(new, new_head, new_heads, old, old_heads, desk.edits, desk.swaps)
     pair.size_ratio = share(desk.sides[NEW].size, desk.sides[EARLIER].size)
-    weigh_insertions(new, pair)
+    weigh_insertions(new, old, pair)
     pair.datelines_differ = datelines_differ(desk)
     _compare_heads(new[:new_head], old[:old_head], pair)
 

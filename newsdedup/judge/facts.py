@@ -120,12 +120,12 @@ def cut_words(tokens: Array, head: int, closely: int, lexicon: Array) -> None:
             token = tokens[i]
             word = lex.longest_word(lexicon, tokens, i, stop)
             if token.marks & FIGURE and lex.length(word) < 2:
-                word = lex.FUNCTION | 1 << 8
+                word = lex.FUNCTION | lex.ONE_TOKEN
             elif not word and token.marks & WORD:
                 is_name = token.marks & (CAPITALISED | SENTENCE | TITLE) == CAPITALISED
-                word = _UNKNOWN_WORD | 1 << 8 | lex.NAME * is_name
+                word = _UNKNOWN_WORD | lex.ONE_TOKEN | lex.NAME * is_name
             elif not word:
-                word = _UNKNOWN_CHARACTER | 1 << 8
+                word = _UNKNOWN_CHARACTER | lex.ONE_TOKEN
             token.word = word
             i += lex.length(word)
         start = stop
@@ -199,17 +199,13 @@ def _repeats(tokens: Array, i: int, heads: Array) -> bool:
 
 
 @kernel
-def poles(tokens: Array, changed_only: bool) -> int:
-    """A bit for each end of a scale that the words stand at."""
-    bits = 0
+def poles(tokens: Array) -> tuple[int, int]:
+    """A bit for each end of a scale that the words stand at; and the same for words that are not copied."""
+    every = changed = 0
     for token in tokens:
-        if (
-            token.word
-            and not token.marks & ASIDE
-            and not (changed_only and token.run > lex.length(token.word) + 2)
-        ):
-            bits |= 1 << lex.pole(token.word)
-    return bits & ~1
+        bit = (token.marks & ASIDE == 0) << lex.pole(token.word)
+        every, changed = every | bit, changed | bit * (token.run <= lex.length(token.word) + 2)
+    return every & ~1, changed & ~1
 
 
 @inline

@@ -106,6 +106,7 @@ _PAIR = {
     "size_ratio": 0,
     "inserted": -1,  # tokens by which the gaps between common stretches are longer than in the earlier one
     "longest_insert": -1,
+    "skipped": 0,  # tokens of the earlier article that were cut out between two copied stretches
     "datelines_differ": -1,
     "heads_in_common": 1,  # their longest common subsequence, as a share of the new head
     "heads_distance": 0,  # tokens to delete and insert to turn one into the other

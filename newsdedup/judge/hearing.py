@@ -15,7 +15,7 @@ from newsdedup.judge.trees import probability
 # Shares of pairs of tokens in common.
 _HOPELESS, _UNRELATED = 0.1, 0.25
 # Probabilities at a glance.
-_LEAST_CHANCE, _NEARLY_SURE, _SAME_STORY = 0.06, 0.9, 0.3
+_LEAST_CHANCE, _NEARLY_SURE, _SAME_STORY = 0.15, 0.9, 0.3
 _BY_RULE = 0.9999
 _MOST_READ = 3
 _READ = -1.0
@@ -33,7 +33,7 @@ def screen(kept: Kept, desk: Desk, bench: Bench, batch: Sketches, n: int, count:
         start = row.text - kept.tally[0].text_base + row.id_length + row.length
         glance(bench.spread, sketch, row, kept.text[start:], seen)
         chance = 0.0 if seen.shared < _HOPELESS else probability(bench.screen, desk.evidence, bench.nodes)
-        passes = hinted >> c & 1 or seen.lacking == 0
+        passes = hinted >> c & 1 or (seen.lacking <= 4 and seen.shared > 0.7 and not seen.figures_lacking)
         bench.glances[c], bench.chances[c] = seen, max(chance, _LEAST_CHANCE if passes else 0)
     spread_out(bench.spread, batch.outlines[sketch.outline :], sketch.parts, True)
 
@@ -63,8 +63,12 @@ def hear(
         if score > best:
             best, outcome.earlier, outcome.score = score, number, np.floor(score * 1e4 + 1e-6) / 1e4
             outcome.doubt = _doubt(desk, limits, score, hinted >> c & 1) if was_weighed else SURE
-            is_answered = outcome.doubt == ASKED and outcome.answered == row_of(kept, number).arrival
-            drop = outcome.answer >= limits.model_threshold if is_answered else score >= limits.threshold
+            drop = score >= limits.threshold
+            if outcome.doubt == ASKED and outcome.answered == row_of(kept, number).arrival:
+                # A model that is itself in doubt leaves the judge's verdict standing.
+                drop = outcome.answer >= (
+                    min(limits.model_threshold, 0.5) if drop else limits.model_threshold
+                )
             outcome.reason = kind if drop else DIFFERENT
 
 
@@ -92,9 +96,9 @@ def _read(
 @inline
 def _doubt(desk: Desk, limits: Record, score: float, is_hinted: int) -> int:
     lacks = desk.sides[NEW].lacks_6
-    lowest = limits.rewrites_unsure_from if lacks > rules.REWORDED else limits.unsure_from
+    lowest = limits.rewrites_unsure_from if rules.is_retold(desk) else limits.unsure_from
     # Two short texts may mean the same and share no word. The trees cannot know.
-    is_paraphrase = is_hinted and lacks > rules.REWORDED and desk.sizes[NEW] <= rules.FLASH
+    is_paraphrase = is_hinted and lacks > 0.6 and desk.sizes[NEW] <= rules.FLASH
     if score >= limits.unsure_to or (score < lowest and not is_paraphrase):
         return SURE
     is_near_copy = score >= limits.threshold and lacks < _NEAR_COPY

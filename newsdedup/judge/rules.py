@@ -6,8 +6,6 @@ from newsdedup.text.token import ASIDE, FIGURE, PERCENT
 
 FLASH = 60
 """Tokens. A text this short can be news a second time."""
-REWORDED = 0.6
-"""The share of a text outside common stretches from which its edits are mostly chance."""
 _HALF_A_DAY = 12 * 3600
 _SUM_OF_MONEY = 1e8
 
@@ -26,37 +24,45 @@ def is_news_again(desk: Desk, seconds_apart: float) -> bool:
 
 @kernel
 def contradicts(desk: Desk) -> bool:
-    """Clashes that keep an article whatever the trees say."""
-    new, earlier = desk.sides[NEW], desk.sides[EARLIER]
-    if new.user_names_lacking and earlier.user_names_lacking:
-        return True
-    return bool(desk.edits[1].reversal and new.lacks_6 < 0.1)
+    """What keeps an article whatever the trees say. In a copied text, each is a change made on purpose."""
+    new, earlier, head = desk.sides[NEW], desk.sides[EARLIER], desk.edits[0]
+    other_names = new.user_names_lacking and earlier.user_names_lacking
+    reversed_ = (desk.edits[1].reversal and new.lacks_6 < 0.1) or (head.swapped and new.lacks_6 < 0.3)
+    other_figure = head.figure >= 1 and head.largest_change > 0.03 and desk.pair[0].heads_distance == 2
+    added = min(new.new_on_topic, new.new_with_facts, new.new_in_full_sentences)
+    added_fact = added >= 20 and new.worst_sentence > 0.7 and earlier.lacks_6 < 0.08 and new.size < 600
+    return bool(other_names or reversed_ or other_figure or added_fact)
 
 
 @kernel
 def vetoes_model(desk: Desk) -> bool:
     """Clashing figures, names or polarity, or added sentences: a model scores all these as alike."""
     new, earlier, pair = desk.sides[NEW], desk.sides[EARLIER], desk.pair[0]
-    head, edits = desk.edits[0], desk.edits[1]
-    is_reworded = new.lacks_6 > REWORDED
-    figures = new.head_figures_lacking or new.figures_lacking_share > 0.25 or new.specific_lacking > 1
-    figures = figures or (not is_reworded and (edits.figure >= 1 or edits.date or new.figures_lacking > 1))
-    names = (new.head_names_lacking and earlier.head_names_lacking) or new.names_lacking_share > 0.5
-    polarity = (
-        (is_reworded and desk.sizes[NEW] <= FLASH and pair.heads_opposed)
-        or head.polarity
-        or head.swapped
-        or edits.reversal
-        or (not is_reworded and head.negation)
-    )
+    head, edits, seen = desk.edits[0], desk.edits[1], desk.glance[0]
+    if head.polarity or head.swapped or new.names_lacking_share > 0.5:
+        return True
+    if is_retold(desk):  # its edits are mostly chance, and it turns "half" into "50%"
+        figures = new.specific_lacking > 2 or (new.figures_lacking > 3 and new.figures_lacking_share > 0.6)
+        return bool(figures or pair.size_ratio > 1.3 or new.new_beside_copied > 0.25)
+    figures = new.head_figures_lacking or new.figures_lacking >= 1 or edits.figure >= 1 or edits.date
+    names = head.name or (new.head_names_lacking and earlier.head_names_lacking)
+    polarity = pair.heads_opposed or head.negation or edits.reversal
     added = new.new_beside_copied > 0.1 or (pair.size_ratio > 1.1 and new.lacking_2 > 20)
-    return bool(figures or names or polarity or added or (head.name and not is_reworded))
+    is_next_tick = seen.minutes_apart > 360 and new.figures and new.size <= FLASH
+    return bool(figures or names or polarity or added or is_next_tick)
+
+
+@kernel
+def is_retold(desk: Desk) -> bool:
+    """More than a flash, with few phrases in common."""
+    return bool(desk.sides[NEW].lacks_6 > 0.75 and desk.sides[NEW].size > 2 * FLASH)
 
 
 @kernel
 def says_the_same(desk: Desk) -> bool:
     """For a kept id that came again: is all that changed page noise? One corrected character is not."""
-    return bool(_adds_nothing(desk) and not desk.edits[1].filler and not desk.sides[NEW].lacking_2)
+    changed = desk.edits[1].filler + desk.sides[NEW].lacking_2 + desk.pair[0].skipped
+    return bool(_adds_nothing(desk) and not changed)
 
 
 @kernel

@@ -30,7 +30,7 @@ def glance(spread: Array, new: Record, earlier: Record, outline: Array, found: R
     for part in range(PARTS):
         own = 0
         for value in outline[start : start + earlier.parts[part]]:
-            own += (0, 1, 1 << _BITS, 1 << 2 * _BITS, 1 << 3 * _BITS)[spread[value]]
+            own += (spread[value] != 0) << (_BITS * (spread[value] - 1) & 63)
         in_part = _count(own, 0) + _count(own, 1) + _count(own, 2) + _count(own, 3)
         if part == HEAD:
             found.earlier_head_shared = share(in_part, earlier.parts[part])

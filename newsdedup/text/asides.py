@@ -17,8 +17,9 @@ from newsdedup.text.tokenizer import tokenize
 
 _LONGEST_DATELINE = 18
 _DATELINE_WITHIN = 90
-_OUTLETS = tuple(map(ord, "社网报快技经育乐闻车尚康日"))  # 某某通讯 is a company
-_TELLING = tuple(map(ord, "不未已误更"))
+_OUTLETS = tuple(map(ord, "社网报快技经育乐闻车尚康日讯台刊道"))  # how the names of outlets end
+_ELECTRIC = tuple(map(ord, "价力网动影视池商信子费站器"))  # after these, 电 is no wire
+_TELLING = tuple(map(ord, "不未已误更悉"))
 _CREDITS = tuple(
     (ord(a), ord(b)) for a, b in ("记者", "编辑", "责编", "来源", "作者", "通讯", "摄影", "综合")
 )
@@ -90,6 +91,7 @@ def _mark_dateline(tokens: Array, body: int) -> None:
         agency = False
         for token in tokens[start:i]:
             agency |= code == ord("电") and token.code in _OUTLETS[:3]
+        agency &= tokens[i + 1].code not in _ELECTRIC
         plain = code == ord("讯") and closes and i < start + 9 and code_at(tokens, i - 1) in _OUTLETS
         if stop - start <= _LONGEST_DATELINE and ((dated and (closes or agency)) or plain):
             mark_all(tokens, start, stop, ASIDE)
@@ -99,11 +101,19 @@ def _mark_dateline(tokens: Array, body: int) -> None:
 @inline
 def _is_credit(tokens: Array, start: int, stop: int) -> bool:
     """Brackets around a byline, a ticker, or the source at the very end."""
+    is_whole = tokens[start].step == 1
     if stop - start == 2 and tokens[start].marks & FIGURE and tokens[start + 1].marks & WORD:
-        return end_of(tokens, start, CLAUSE) == stop and tokens[start].step == 1
-    tells = False
+        return (
+            end_of(tokens, start, CLAUSE) == stop
+            and tokens[start + 1].start - tokens[start].start in (5, 6, 7)
+            and is_whole
+        )
+    has_cue = False
     for i in range(start, stop):
-        tells |= (tokens[i].marks & (FIGURE | SOFT) == FIGURE and i > start) or tokens[i].code in _TELLING
-        if stop - start <= 30 and (tokens[i].code, code_at(tokens, i + 1)) in _CREDITS:
-            return True
-    return stop == len(tokens) and 1 < stop - start <= 10 and not tells and start > 15
+        if (tokens[i].marks & (FIGURE | SOFT) == FIGURE and i > start) or tokens[i].code in _TELLING:
+            return False
+        has_cue |= (tokens[i].code, code_at(tokens, i + 1)) in _CREDITS
+    is_source = stop - start <= 4 or tokens[stop - 1].marks & WORD != 0 or tokens[stop - 1].code in _OUTLETS
+    return (has_cue and stop - start <= 24) or (
+        is_source and 1 < stop - start <= 10 and 15 < start < stop == len(tokens)
+    )

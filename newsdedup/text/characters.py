@@ -22,7 +22,7 @@ _PUNCTUATION = {
     NEWLINE: "\n\r\u2028\u2029",
 }
 _UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "HANGUL", "THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN")
-_SIGNS = {"↑": "涨", "↓": "跌", "−": "-", "–": "-", "‰": "%", "‘": "'", "’": "'"}
+_SIGNS = {"↑": "涨", "↓": "跌", "−": "-", "–": "-", "‘": "'", "’": "'"}
 _EMOJI_SURROGATES = range(0xD83C, 0xD83F)
 
 
@@ -80,7 +80,7 @@ def _kind(char: str, cased: str) -> int:
         return NUMERAL
     if char.isdecimal():
         return DIGIT
-    if unicodedata.category(char) == "Sc":  # a currency
+    if unicodedata.category(char) in ("Sc", "Nl", "No") or char in "‰▲▼":  # such as €, Ⅳ or ½
         return IDEOGRAPH
     if char.isspace():
         return SPACE

@@ -65,6 +65,8 @@ def read_figure(table: Array, text: Array, start: int, token: Record) -> int:
         marks |= 0 if counts or (marks & DATE and value > 1) else SOFT
     bits = (np.float64(value).view(np.int64) + 128) >> 8  # drops the error of the arithmetic above
     token.code = mix(bits >> 32 & 0xFFFFFFFF, (bits + percent) & 0xFFFFFFFF) | FIRST_HASH
+    if folded(table, text, i) == ord("+") and CAPITAL >= kind_at(table, text, max(start - 1, 0)) >= LETTER:
+        token.code, i = token.code ^ 1, i + 1  # S25+ is another model than S25
     token.value, token.step = value, step
     token.marks |= marks
     return i

@@ -17,17 +17,20 @@ from newsdedup.text.packing import pack
 from newsdedup.text.token import TOKEN
 from newsdedup.text.tokenizer import tokenize
 
-# An entry: rarity in bits 0-7, length in tokens in 8-15, pole in 16-20, then these flags.
+# An entry has the word's rarity in bits 0-3, its pole in 4-8, then these flags. In the table, the bits
+# from _CHECK up tell it from others in its slot; once found, they hold its length in tokens.
 KNOWN, PREFIX, NAME, VERB, FUNCTION, NEGATION, STRONG_CUE, WEAK_CUE, USER_NAME = (
-    1 << n for n in range(21, 30)
+    1 << n for n in range(9, 18)
 )
+_CHECK = 18
+ONE_TOKEN = 1 << _CHECK
 RAREST = 14
 OUTCOMES = (1 << 2 * len(vocabulary.OPPOSITES)) - 1
 """Bits for the poles of every scale but the last."""
 
-_SLOTS = 1 << 19
+_SLOTS = 1 << 18
 _MOST_USER_WORDS = 1_000_000
-_RAREST_COUNT = 5  # jieba pads its dictionary with phrases counted two or three times
+_RAREST_COUNT = 12  # rarer words would push the table out of the processor's cache
 _ROLES = {"nr": NAME, "ns": NAME, "nt": NAME, "nz": NAME, "j": NAME, "v": VERB, "a": VERB} | dict.fromkeys(
     ("c", "d", "e", "f", "p", "r", "u", "y", "z", "i", "l"), FUNCTION
 )
@@ -36,18 +39,18 @@ _ROLES = {"nr": NAME, "ns": NAME, "nt": NAME, "nz": NAME, "j": NAME, "v": VERB, 
 @inline
 def rarity(word: int) -> int:
     """About the negative natural logarithm of the word's frequency."""
-    return word & 0xFF
+    return word & 0xF
 
 
 @inline
 def length(word: int) -> int:
-    return word >> 8 & 0xFF
+    return word >> _CHECK
 
 
 @inline
 def pole(word: int) -> int:
     """0, or a number that differs from that of the word's opposites in its last bit only."""
-    return word >> 16 & 0x1F
+    return word >> 4 & 0x1F
 
 
 @inline
@@ -56,9 +59,8 @@ def longest_word(lexicon: Array, tokens: Array, start: int, stop: int) -> int:
     best, key = 0, 0
     for i in range(start, stop):
         key = _extend(key, tokens[i].code)
-        word = lexicon[_slot(lexicon, key)] & 0xFFFFFFFF
-        if word & KNOWN:
-            best = word
+        word = lexicon[_slot(lexicon, key)] & ONE_TOKEN - 1
+        best = word | (i - start + 1) << _CHECK if word & KNOWN else best
         if not word & PREFIX:
             break
     return best
@@ -86,7 +88,7 @@ def cue_lexicon() -> Array:
     """A lexicon of the cues alone, small enough to try on every token."""
     cues = dict.fromkeys(vocabulary.WEAK_CUES.split(), WEAK_CUE)
     cues |= dict.fromkeys(vocabulary.STRONG_CUES.split(), STRONG_CUE)
-    return cached_table("cues", lambda: _build(cues, 4096))
+    return cached_table("cues", lambda: _build(cues, 8192))
 
 
 @cache
@@ -115,8 +117,8 @@ def _general_words() -> dict[str, int]:
             if word[0] in vocabulary.NEGATING_PREFIXES and word not in harmless:
                 words[word] |= NEGATION
     for word, number in poles.items():
-        words[word] = words.get(word, 7) & ~NAME | number << 16
-    words |= dict.fromkeys(vocabulary.FILLERS.split(), FUNCTION | 1)
+        words[word] = words.get(word, 7) & ~NAME | number << 4
+    words |= {word: FUNCTION | 1 | poles.get(word, 0) << 4 for word in vocabulary.FILLERS.split()}
     return words | dict.fromkeys(vocabulary.NEGATIONS.split(), NEGATION | 5)
 
 
@@ -140,7 +142,7 @@ def _user_words(path: str) -> Iterator[str]:
 
 
 def _build(words: dict[str, int], slots: int) -> Array:
-    table = np.zeros(1 << (slots - 1).bit_length(), np.int64)
+    table = np.zeros(1 << (slots - 1).bit_length(), np.uint32)
     text, ends = pack(list(words))
     _fill(table, character_table(), text, ends, np.array(list(words.values())), np.empty(200, TOKEN))
     return table
@@ -148,7 +150,7 @@ def _build(words: dict[str, int], slots: int) -> Array:
 
 @inline
 def _extend(key: int, code: int) -> int:
-    return ((key ^ key >> 15) + code) * 0x9E3779B1 & 0xFFFFFFFF
+    return (key * 0x2545F491 + code) * 0x1E3779B97F4A7C15 >> 32 & 0xFFFFFFFF
 
 
 @inline
@@ -158,10 +160,10 @@ def _home(lexicon: Array, key: int) -> int:
 
 @inline
 def _slot(lexicon: Array, key: int) -> int:
-    slot = _home(lexicon, key)
-    while lexicon[slot] and lexicon[slot] >> 32 & 0xFFFFFFFF != key:
-        slot = (slot + 1) & len(lexicon) - 1
-    return slot
+    slot = np.uint64(_home(lexicon, key))
+    while lexicon[slot] and lexicon[slot] >> _CHECK != key & 0x3FFF:
+        slot = np.uint64(np.int64(slot) + 1 & len(lexicon) - 1)
+    return slot  # type: ignore[return-value]
 
 
 @entry
@@ -172,6 +174,6 @@ def _fill(lexicon: Array, table: Array, text: Array, ends: Array, entries: Array
             key = _extend(key, tokens[i].code)
             slot = _slot(lexicon, key)
             if i < count - 1:
-                lexicon[slot] |= key << 32 | PREFIX
+                lexicon[slot] |= key << _CHECK & 0xFFFFFFFF | PREFIX
             else:
-                lexicon[slot] = key << 32 | lexicon[slot] & PREFIX | entries[n] | KNOWN | count << 8
+                lexicon[slot] = key << _CHECK & 0xFFFFFFFF | lexicon[slot] & PREFIX | entries[n] | KNOWN

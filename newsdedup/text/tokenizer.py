@@ -103,7 +103,17 @@ def _read_word(table: Array, text: Array, i: int) -> tuple[int, int]:
         if not (last and i > first + 2 and folded(table, text, i) == ord("s")):  # rises is rise
             code = (code * 0x01000193 + folded(table, text, i)) & 0xFFFFFFFF
         i += 1
+    # AA+ and AA- are other ratings than AA.
+    while folded(table, text, i) == ord("+") or (
+        folded(table, text, i) == ord("-") and _ends_word(table, text, i + 1) and i <= first + 3
+    ):
+        code, i = code * 0x01000193 + folded(table, text, i) & 0xFFFFFFFF, i + 1
     return mix(code, 0) | FIRST_HASH, i
+
+
+@inline
+def _ends_word(table: Array, text: Array, i: int) -> bool:
+    return not DIGIT <= kind_at(table, text, i) <= CAPITAL
 
 
 @inline

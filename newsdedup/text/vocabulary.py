@@ -39,8 +39,9 @@ OPPOSITES = (
         "遇难 死亡 身亡 失联 失踪 被捕 去世 dead died killed arrested",
     ),
     (
-        "拟 将 计划 有望 预计 或将 即将 考虑 申请 筹划 will plan may might expect seek propose",
-        "已 已经 完成 complete completed",
+        """拟 将 计划 有望 预计 或将 即将 考虑 申请 筹划 明日 明天 明年 下周
+        will plan may might expect seek propose tomorrow""",
+        "已 已经 完成 昨日 昨天 去年 上周 complete completed yesterday",
     ),
     (  # Last, the loose ones: they often differ between two tellings of the same facts.
         "上午 早盘 盘前 上半年 男 东 南 前 上 多 高 大 强 内 早 好 快 宽松 first before male",
