@@ -68,4 +68,6 @@ def _lay_out(roots: Sequence[dict[str, Any]]) -> Forest:
             # A leaf above the last level stands for both of its own children.
             level = [node.get(side, node) for node in level for side in ("left_child", "right_child")]
         leaves[tree] = [node["leaf_value"] for node in level]
+    # LightGBM parts -1 from 0 at -1e-35, which must not round to 0.
+    thresholds = np.where(thresholds < 0, np.minimum(thresholds, -1e-5), thresholds)
     return forest(features, thresholds.round(5), leaves.round(4))
