@@ -20,7 +20,7 @@ from tests.service.worker import wait_for
 
 
 def measure(name, broker, records, flags, scorer=None):
-    with tempfile.TemporaryDirectory() as folder, Site(broker, folder, session_timeout=None) as site:
+    with tempfile.TemporaryDirectory() as folder, Site(broker, folder, session_timeout="30s") as site:
         worker = site.start("--stall-timeout", "1h", *flags, env={"OMP_NUM_THREADS": "1"}).wait_ready(900)
         processes = [psutil.Process(process.pid) for process in (worker.process, scorer) if process]
 
