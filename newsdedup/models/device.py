@@ -26,7 +26,8 @@ def place(network: torch.nn.Module, device: torch.device, dtype: torch.dtype) ->
         network.to(device, dtype)
     except RuntimeError as error:  # No room, or no driver.
         raise NewsdedupError(f"cannot put the model on {device}: {error}") from None
-    wide = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512"
+    has_onednn = torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
+    wide = has_onednn and torch.backends.cpu.get_cpu_capability() == "AVX512"
     if wide and (device.type, dtype) == ("cpu", torch.float32):
         for module in network.modules():
             if type(module) is torch.nn.Linear:

@@ -34,7 +34,7 @@ def test_real_lack_of_memory_halves_the_batch(tiny):
     model, pairs = load_model(tiny, batch_tokens=10**6), [(a * 100, b * 100) for a, b in random_pairs(512)]
     expected = load_model(tiny, batch_tokens=1024).score(pairs)
     torch.cuda.empty_cache()
-    allowed = torch.cuda.memory_reserved() + 44 * 2**20  # The whole batch needs over 100 MB.
+    allowed = torch.cuda.memory_reserved() + 44 * 2**20  # Less than four of its activations.
     torch.cuda.set_per_process_memory_fraction(allowed / torch.cuda.get_device_properties(0).total_memory)
     try:
         assert model.score(pairs) == pytest.approx(expected, abs=0.02)

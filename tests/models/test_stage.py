@@ -46,12 +46,13 @@ def test_a_model_that_always_says_no_leaks_no_exact_or_near_copy(name):
             assert verdict.reason != "exact" and len(new & earlier) < 0.9 * len(new | earlier), verdict
 
 
-def test_a_model_that_knows_the_labels_mends_mistakes_on_unseen_ones():
+@pytest.mark.parametrize("part", ["set_aside", "labels"])
+def test_a_model_that_knows_the_labels_mends_a_fifth_of_the_mistakes_or_more(part):
     before = after = 0
     for name in "rss", "spun":
         stream, alone = judged(name)
         verdicts = stream.run(model=Oracle(stream, alone))
         assert share_asked(verdicts) <= 0.2
-        before += sum(score(stream.set_aside, dropped(alone))[1:])
-        after += sum(score(stream.set_aside, dropped(verdicts))[1:])
-    assert after < before
+        before += sum(score(getattr(stream, part), dropped(alone))[1:])
+        after += sum(score(getattr(stream, part), dropped(verdicts))[1:])
+    assert after <= 0.8 * before
