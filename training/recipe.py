@@ -1,6 +1,7 @@
 """Gathers every example once, and trains a judge on those that a measurement leaves it."""
 
 import random
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -18,7 +19,7 @@ from newsdedup.training.boosting import fit, margins, monotone
 from newsdedup.training.examples import Example, Pair, examples_in_stream
 from newsdedup.training.labels import DROP, KEEP, Label
 from training import corpus
-from training.transforms import Transformer
+from training.transforms import ENGLISH_FRAMES, Transformer
 
 THRESHOLD = 0.65  # where a wrong drop costs three times a leak
 TRANSFORMED = {"wires": 900, "rss": 700, "portal": 600, "chinanews": 400, "headlines": 1800, "reuters": 300}
@@ -103,6 +104,12 @@ def _invented() -> Iterator[Pair]:
     chance = random.Random(0)
     for earlier, new, label in corpus.invented_pairs():
         yield earlier, new, label
+        if earlier.title.isascii():
+            framed = structs.replace(earlier, title=chance.choice(ENGLISH_FRAMES).format(earlier.title))
+            yield earlier, framed, "copy"
+            if not earlier.content and any(word[0].isupper() for word in earlier.title.split()[1:]):
+                shorter = re.sub(r" [A-Z]\w+", "", earlier.title, count=1)
+                yield structs.replace(earlier, title=shorter), earlier, "update"
         minutes = 10 ** chance.uniform(0, 3)
         yield (
             structs.replace(earlier, published=0.0, source="a"),

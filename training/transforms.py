@@ -42,6 +42,7 @@ TITLE_FRAMES = (
     "{} - 财经频道",
     "最新：{}",
 )
+ENGLISH_FRAMES = ("{} - Linjiang Post", "{} | Daily Ledger", "BREAKING: {}", "RPT - {}", "{} (video)")
 SYNONYMS = """表示/称 日前/近日 昨日/昨天 今日/今天 发布/公布 印发/发布 上涨/涨 下跌/跌 亿元/亿 万元/万
     我国/中国 或/可能 致/造成 首次/第一次 已经/已 目前/眼下 将/将会 超过/逾 和/与 但是/不过
     因为/由于 进行/开展 认为/指出 大约/约 公布/披露"""
@@ -116,7 +117,8 @@ class Transformer:
         """Page furniture, on duplicates and on news alike."""
         choose, title, content = self._random.choice, article.title, article.content
         if title.isascii() and content.isascii():
-            return article
+            framed = choose(ENGLISH_FRAMES).format(title)
+            return replace(article, title=framed) if self._random.random() < chance else article
         if title and self._random.random() < chance / 2:
             title = choose(TITLE_FRAMES).format(title)
         if content and self._random.random() < chance / 2:

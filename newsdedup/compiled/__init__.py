@@ -23,11 +23,12 @@ Record = Any
 _WITH_KERNELS = ("compiled", "text", "index", "judge")
 # No kernel allocates, which spares every call the counting of references to its arrays.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_INTERNAL = _OPTIONS | {"no_cpython_wrapper": True}
+_INTERNAL: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True}
 
 
 def kernel(function: F) -> F:
     """Compiles a function that only other kernels can call; from Python, use `entry(f.py_func)`."""
+    # Numba would otherwise inline it too wherever an `inline` kernel calls it first.
     return cast(F, numba.njit(forceinline=False, **_INTERNAL)(function))
 
 

@@ -35,7 +35,7 @@ def home(table: Array, key: int) -> int:
 
 
 @inline
-def warm(table: Array, key: int) -> None:
+def fetch_ahead(table: Array, key: int) -> None:
     prefetch(table, home(table, key))
     prefetch(table, home(table, key) + LANES)
 

@@ -14,7 +14,7 @@ BALLOT = np.dtype([("number", "u4"), ("votes", "u4")])
 _ONE_VOTE = 60
 _WEIGHTS = (0, 60, 42, 32, 25, 20, 10)  # by the size of the bucket; whole numbers add up alike in any order
 _LONG = 200  # characters
-_FEW_KEYS = 50  # with more, an article has better ones than those whose buckets are full
+_FEW_KEYS = 50
 _SAME_TEXT = 1000 * _ONE_VOTE
 _FEWEST_VOTES, _SHARE_OF_BEST = 1.2 * _ONE_VOTE, 0.25
 
@@ -32,16 +32,19 @@ def elect(kept: Kept, batch: Sketches, n: int, time: float, box: Array, used: Ar
     keys = batch.keys[sketch.keys : sketch.keys + sketch.looked_up]
     following = batch.rows[min(n + 1, len(batch.rows) - 1)]
     for key in batch.keys[0 if n == 0 else following.keys : following.keys + following.looked_up]:
-        buckets.warm(kept.table, key)
-    buckets.warm(kept.table, following.id_key)
-    buckets.warm(kept.table, following.text_key)
+        buckets.fetch_ahead(kept.table, key)
+    buckets.fetch_ahead(kept.table, following.id_key)
+    buckets.fetch_ahead(kept.table, following.text_key)
     mask = len(box) - 1 if len(keys) > 300 else 2047
     found, slots, count = used[: buckets.DEPTH], used[buckets.DEPTH :], 0
+    full = 0
     for k in range(len(keys) + 1):
         size = holders(kept, keys[k] if k < len(keys) else sketch.text_key, time, found)
         weight = _WEIGHTS[size] if k < len(keys) else _SAME_TEXT
-        is_commonplace = size == buckets.DEPTH and _FEW_KEYS < len(keys) != k
-        for number in found[: 0 if is_commonplace else size]:
+        # Full buckets are slow to count and say little, unless most are full, as in a window of millions.
+        full += size == buckets.DEPTH
+        is_skipped = size == buckets.DEPTH and _FEW_KEYS < len(keys) != k and 2 * full < k
+        for number in found[: 0 if is_skipped else size]:
             slot = number & mask
             while box[slot].votes and box[slot].number != number:
                 slot = (slot + 1) & mask

@@ -1,8 +1,8 @@
 """MinHash sketches for one-row LSH bands: each of an article's smallest shingle hashes is a key.
 
 Bands of several rows miss excerpts and rewrites, which share a tenth of their shingles. Here an article
-is filed under about its 40 smallest hashes and looks up about its 90 smallest, so one that shares a
-tenth of a kept one still meets it under four keys. The head and some sentences add keys of their own.
+is filed under some 32 to 52 of its smallest hashes and looks up twice as many, so one that shares a tenth
+of a kept one still meets it under a few keys. The head, figures and some sentences add keys of their own.
 """
 
 from collections.abc import Sequence

@@ -10,8 +10,8 @@ from newsdedup.judge.features import GLANCE
 from newsdedup.judge.screen import make_spread
 from newsdedup.judge.trees import Forest, Judge
 
-REASONS = ("new", "different", "update", "revision", "exact", "copy", "excerpt", "rewrite", "recrawl")
-FRESH, DIFFERENT, UPDATE, REVISION, EXACT, COPY, EXCERPT, REWRITE, RECRAWL = range(len(REASONS))
+REASON_NAMES = ("new", "different", "update", "revision", "exact", "copy", "excerpt", "rewrite", "recrawl")
+FRESH, DIFFERENT, UPDATE, REVISION, EXACT, COPY, EXCERPT, REWRITE, RECRAWL = range(len(REASON_NAMES))
 """Up to REVISION, the article is kept."""
 SURE, UNSURE, ASKED = range(3)
 HINTS = 2

@@ -7,6 +7,7 @@ from newsdedup.text.token import (
     CLAUSE,
     FIGURE,
     NOISE,
+    PERCENT,
     RARE,
     SENTENCE,
     SOFT,
@@ -118,29 +119,15 @@ def weigh_sentences(tokens: Array, head: int, side: Record) -> None:
     new = copied = total = start = 0
     side.first_new = -1
     while start < len(tokens):
-        stop = end_of(tokens, start, SENTENCE)
-        size = touched = verbatim = clause = clause_touched = clauses = 0
-        on_topic = has_figure = False
-        for i in range(start, stop):
-            if not tokens[i].marks & (FURNITURE if i >= head else ASIDE):
-                run = reach(tokens[i])
-                on_topic |= (run >= 3) | ((run == 2) & (tokens[i].marks & RARE != 0))
-                has_figure |= tokens[i].marks & (FIGURE | SOFT) == FIGURE
-                clause, clause_touched, verbatim = (
-                    clause + 1,
-                    clause_touched + (run >= 2),
-                    verbatim + (run >= 8),
-                )
-            if i + 1 == stop or tokens[i + 1].marks & CLAUSE:
-                clauses += clause >= 4
-                side.new_clauses += clause if clause >= 5 and clause_touched < 0.3 * clause else 0
-                size, touched, clause, clause_touched = size + clause, touched + clause_touched, 0, 0
+        stop, skip = end_of(tokens, start, SENTENCE), FURNITURE if start >= head else ASIDE
+        size, touched, verbatim, clauses = _weigh_clauses(tokens[start:stop], skip, start < head, side)
         if size >= 10 and start >= head:
             total += size
             side.worst_sentence = max(side.worst_sentence, 1 - touched / size)
             if verbatim >= 0.7 * size:
                 copied, side.new_before_shared = copied + size, new
             elif touched < 0.45 * size and verbatim < 0.25 * size:
+                on_topic, has_figure = _describe(tokens[start:stop])
                 side.first_new = side.first_new if new else start - head
                 side.new_on_topic += size * on_topic
                 side.new_with_facts += size * has_figure
@@ -149,6 +136,35 @@ def weigh_sentences(tokens: Array, head: int, side: Record) -> None:
         start = stop
     side.new_after_shared, side.new_share = new - side.new_before_shared, share(new, total)
     side.new_beside_copied = share(min(new, 4 * copied), total)
+
+
+@inline
+def _weigh_clauses(sentence: Array, skip: int, in_head: bool, side: Record) -> tuple[int, int, int, int]:
+    """Returns the sentence's tokens, those in common pairs, those in long stretches, and its clauses."""
+    size = touched = verbatim = clauses = start = 0
+    while start < len(sentence):
+        stop, own, own_touched = end_of(sentence, start, CLAUSE), 0, 0
+        for token in sentence[start:stop]:
+            counts = token.marks & skip == 0
+            own, own_touched = own + counts, own_touched + (counts & (reach(token) >= 2))
+            verbatim += counts & (reach(token) >= 8)
+        side.new_clauses += own if own >= 5 and own_touched < 0.3 * own else 0
+        side.head_inserted += own - own_touched if in_head and 2 * own_touched >= own else 0
+        size, touched, clauses, start = size + own, touched + own_touched, clauses + (own >= 4), stop
+    return size, touched, verbatim, clauses
+
+
+@inline
+def _describe(sentence: Array) -> tuple[bool, bool]:
+    """Does it name something of the story? Has it a figure with a unit, as no telephone number is?"""
+    on_topic = has_figure = False
+    for i in range(len(sentence)):
+        token = sentence[i]
+        has_unit = token.marks & PERCENT != 0 or end_of(sentence[: i + 2], i, CLAUSE) > i + 1
+        if not token.marks & FURNITURE:
+            on_topic |= reach(token) >= (2 if token.marks & RARE else 3)
+            has_figure |= token.marks & (FIGURE | SOFT) == FIGURE and has_unit
+    return on_topic, has_figure
 
 
 @kernel

@@ -8,6 +8,7 @@ from newsdedup.text.token import ASIDE, CLAUSE, DATE, FIGURE, NOISE, SOFT, WORD,
 
 _LONGEST_EDIT = 8
 MOST_SWAPS = 32
+IN_HEAD, ANYWHERE = 0, 1
 
 Span = tuple[int, int]
 _NOWHERE = (-1, -1)
@@ -17,7 +18,7 @@ _NOWHERE = (-1, -1)
 def weigh_edits(
     new: Array, head: int, new_heads: Array, old: Array, old_heads: Array, counts: Array, swaps: Array
 ) -> float:
-    """Counts edits into `counts[0]` for the head and `counts[1]` for all. Returns the share in order."""
+    """Counts edits into `counts[IN_HEAD]` and `counts[ANYWHERE]`. Returns the share in order."""
     start = settled = swapped = in_order = matched = 0
     last_place = -1
     while start < len(new):
@@ -41,7 +42,7 @@ def weigh_edits(
                 for seen in swaps[:swapped]:
                     is_swap |= seen == mix(theirs, mine)
                 swaps[swapped], swapped = mix(mine, theirs), min(swapped + 1, MOST_SWAPS - 1)
-            for count in counts[0 if here[0] < head else 1 :]:
+            for count in counts[IN_HEAD if here[0] < head else ANYWHERE :]:
                 count.swapped, count.moved = count.swapped + is_swap, count.moved + is_moved
                 _classify(new, here, old, there, count)
         start += length

@@ -115,7 +115,7 @@ def cut_words(tokens: Array, head: int, closely: int, lexicon: Array) -> None:
         copied = shortest > stop - start + 2 and last.where - first.where == stop - start - 1
         skipped = (copied and start >= head) or (start >= closely and longest < 4)
         i = stop if skipped or first.marks & last.marks & ASIDE else start
-        lex.warm(lexicon, tokens, i, stop)
+        lex.fetch_ahead(lexicon, tokens, i, stop)
         while i < stop:
             token = tokens[i]
             word = lex.longest_word(lexicon, tokens, i, stop)

@@ -20,6 +20,7 @@ _SIDE = {
     "head_lacks_1": -1,
     "head_lacks_2": -1,
     "head_lacks_4": 0,
+    "head_inserted": -1,  # lacking tokens in its clauses that are mostly shared, and so no site's tag
     "lead_lacks_2": -1,
     "lead_lacks_6": 0,
     "body_lacks_6": 0,

@@ -8,7 +8,7 @@ import numpy as np
 from newsdedup.compiled import Array
 from newsdedup.index.sketch import Sketches, sketch
 from newsdedup.index.window import Window
-from newsdedup.judge.bench import ASKED, DIFFERENT, FRESH, OUTCOME, REASONS, REVISION, make_bench
+from newsdedup.judge.bench import ASKED, DIFFERENT, FRESH, OUTCOME, REASON_NAMES, REVISION, make_bench
 from newsdedup.judge.evidence import make_desk
 from newsdedup.judge.settle import keep_all, settle
 from newsdedup.judge.trees import Judge
@@ -121,7 +121,7 @@ class JudgeMethod:
         for article, row in zip(articles, outcomes.tolist(), strict=True):
             reason, earlier, follows, score, doubt, _, answer, _ = row
             score = None if earlier < 0 else score
-            name, why = article.id, REASONS[reason]
+            name, why = article.id, REASON_NAMES[reason]
             if reason == FRESH:
                 verdict = Verdict(name, "unique", why, None, None, name)
             elif reason > REVISION:

@@ -1,7 +1,9 @@
 """The few things that are not left to the trees, or to a model."""
 
 from newsdedup.compiled import kernel
+from newsdedup.judge.edits import ANYWHERE, IN_HEAD
 from newsdedup.judge.evidence import EARLIER, NEW, Desk, datelines_differ
+from newsdedup.text import lexicon as lex
 from newsdedup.text.token import ASIDE, FIGURE, PERCENT
 
 FLASH = 60
@@ -25,20 +27,25 @@ def is_news_again(desk: Desk, seconds_apart: float) -> bool:
 @kernel
 def contradicts(desk: Desk) -> bool:
     """What keeps an article whatever the trees say. In a copied text, each is a change made on purpose."""
-    new, earlier, head = desk.sides[NEW], desk.sides[EARLIER], desk.edits[0]
+    new, earlier, head = desk.sides[NEW], desk.sides[EARLIER], desk.edits[IN_HEAD]
     other_names = new.user_names_lacking and earlier.user_names_lacking
-    reversed_ = (desk.edits[1].reversal and new.lacks_6 < 0.1) or (head.swapped and new.lacks_6 < 0.3)
+    reversed_ = (desk.edits[ANYWHERE].reversal and new.lacks_6 < 0.1) or (head.swapped and new.lacks_6 < 0.3)
     other_figure = head.figure >= 1 and head.largest_change > 0.03 and desk.pair[0].heads_distance == 2
-    added = min(new.new_on_topic, new.new_with_facts, new.new_in_full_sentences)
-    added_fact = added >= 20 and new.worst_sentence > 0.7 and earlier.lacks_6 < 0.08 and new.size < 600
-    return bool(other_names or reversed_ or other_figure or added_fact)
+    added = min(new.new_with_facts, new.new_in_full_sentences)
+    on_topic = min(added, new.new_on_topic) >= 20 and new.worst_sentence > 0.7 and earlier.lacks_6 < 0.08
+    with_figure = added and new.figures_lacking and new.worst_sentence > 0.6 and earlier.lacks_6 < 0.03
+    added_fact = (on_topic or with_figure) and new.size < 600
+    corrects = False
+    for token in desk.tokens[NEW, : desk.sizes[NEW]]:
+        corrects |= lex.pole(token.word) == lex.CORRECTION and token.run < lex.length(token.word)
+    return bool(other_names or reversed_ or other_figure or added_fact or corrects)
 
 
 @kernel
 def vetoes_model(desk: Desk) -> bool:
     """Clashing figures, names or polarity, or added sentences: a model scores all these as alike."""
     new, earlier, pair = desk.sides[NEW], desk.sides[EARLIER], desk.pair[0]
-    head, edits, seen = desk.edits[0], desk.edits[1], desk.glance[0]
+    head, edits, seen = desk.edits[IN_HEAD], desk.edits[ANYWHERE], desk.glance[0]
     if head.polarity or head.swapped or new.names_lacking_share > 0.5:
         return True
     if is_retold(desk):  # its edits are mostly chance, and it turns "half" into "50%"
@@ -61,7 +68,7 @@ def is_retold(desk: Desk) -> bool:
 @kernel
 def says_the_same(desk: Desk) -> bool:
     """For a kept id that came again: is all that changed page noise? One corrected character is not."""
-    changed = desk.edits[1].filler + desk.sides[NEW].lacking_2 + desk.pair[0].skipped
+    changed = desk.edits[ANYWHERE].filler + desk.sides[NEW].lacking_2 + desk.pair[0].skipped
     return bool(_adds_nothing(desk) and not changed)
 
 
@@ -75,6 +82,6 @@ def differs_in_fillers(desk: Desk) -> bool:
 
 @kernel
 def _adds_nothing(desk: Desk) -> bool:
-    edits = desk.edits[1]
+    edits = desk.edits[ANYWHERE]
     edited = edits.figure + edits.date + edits.name + edits.polarity + edits.negation + edits.content
     return bool(edited + edits.wording + edits.swapped + desk.sides[NEW].figures_lacking == 0)

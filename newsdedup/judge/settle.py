@@ -44,7 +44,7 @@ def keep_all(kept: Kept, batch: Sketches, times: Array) -> None:
     for n in range(len(times)):
         sketch = batch.rows[n]
         for key in batch.keys[sketch.keys : sketch.keys + sketch.filed]:
-            buckets.warm(kept.table, key)
+            buckets.fetch_ahead(kept.table, key)
         keep(kept, batch, n, times[n])
         kept.tally[0].arrivals += 1
 

@@ -4,12 +4,12 @@ from newsdedup.compiled import Array, inline, kernel
 from newsdedup.text.token import (
     ASIDE,
     BRACKETED,
+    CAPITALISED,
     CLAUSE,
     FIGURE,
     SOFT,
     WORD,
     code_at,
-    end_of,
     mark_all,
     title_end,
 )
@@ -88,12 +88,14 @@ def _mark_dateline(tokens: Array, body: int) -> None:
             continue
         dated = code_at(tokens, i - 1) == ord("日") and i >= 4 and tokens[i - 3].code == ord("月")
         closes = stop < len(tokens) and tokens[stop].marks & CLAUSE != 0
+        if stop - start > _LONGEST_DATELINE:
+            continue
         agency = False
         for token in tokens[start:i]:
             agency |= code == ord("电") and token.code in _OUTLETS[:3]
         agency &= tokens[i + 1].code not in _ELECTRIC
         plain = code == ord("讯") and closes and i < start + 9 and code_at(tokens, i - 1) in _OUTLETS
-        if stop - start <= _LONGEST_DATELINE and ((dated and (closes or agency)) or plain):
+        if (dated and (closes or agency)) or plain:
             mark_all(tokens, start, stop, ASIDE)
             return
 
@@ -101,19 +103,14 @@ def _mark_dateline(tokens: Array, body: int) -> None:
 @inline
 def _is_credit(tokens: Array, start: int, stop: int) -> bool:
     """Brackets around a byline, a ticker, or the source at the very end."""
-    is_whole = tokens[start].step == 1
-    if stop - start == 2 and tokens[start].marks & FIGURE and tokens[start + 1].marks & WORD:
-        return (
-            end_of(tokens, start, CLAUSE) == stop
-            and tokens[start + 1].start - tokens[start].start in (5, 6, 7)
-            and is_whole
-        )
-    has_cue = False
+    first, last = tokens[start], tokens[stop - 1]
+    if stop - start == 2 and first.marks & FIGURE and last.marks & CAPITALISED:  # 603538.SH
+        return bool(first.step == 1 and 5 <= last.start - first.start <= 7 and not last.marks & CLAUSE)
+    size, has_cue = stop - start, False
     for i in range(start, stop):
-        if (tokens[i].marks & (FIGURE | SOFT) == FIGURE and i > start) or tokens[i].code in _TELLING:
+        has_figure = tokens[i].marks & (FIGURE | SOFT) == FIGURE and (i > start or size < 4)
+        if has_figure or tokens[i].code in _TELLING:
             return False
         has_cue |= (tokens[i].code, code_at(tokens, i + 1)) in _CREDITS
-    is_source = stop - start <= 4 or tokens[stop - 1].marks & WORD != 0 or tokens[stop - 1].code in _OUTLETS
-    return (has_cue and stop - start <= 24) or (
-        is_source and 1 < stop - start <= 10 and 15 < start < stop == len(tokens)
-    )
+    is_source = 1 < size <= 4 or (size <= 10 and (last.marks & WORD != 0 or last.code in _OUTLETS))
+    return bool((has_cue and size <= 24) or (is_source and start > 15 and stop == len(tokens)))

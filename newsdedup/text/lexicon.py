@@ -25,6 +25,8 @@ KNOWN, PREFIX, NAME, VERB, FUNCTION, NEGATION, STRONG_CUE, WEAK_CUE, USER_NAME =
 _CHECK = 18
 ONE_TOKEN = 1 << _CHECK
 RAREST = 14
+CORRECTION = 31
+"""The pole of words that announce a correction. It has no opposite."""
 OUTCOMES = (1 << 2 * len(vocabulary.OPPOSITES)) - 1
 """Bits for the poles of every scale but the last."""
 
@@ -67,7 +69,7 @@ def longest_word(lexicon: Array, tokens: Array, start: int, stop: int) -> int:
 
 
 @inline
-def warm(lexicon: Array, tokens: Array, start: int, stop: int) -> None:
+def fetch_ahead(lexicon: Array, tokens: Array, start: int, stop: int) -> None:
     """Starts fetching what `longest_word` is about to need: the table is too large for the nearer caches."""
     key = 0
     for token in tokens[start:stop]:
@@ -109,6 +111,7 @@ def _general_words() -> dict[str, int]:
         for end in (0, 1)
         for word in ends[end].split()
     }
+    poles |= dict.fromkeys(vocabulary.CORRECTIONS.split(), CORRECTION)
     harmless = set(vocabulary.NOT_NEGATIONS.split())
     for word, about in words.items():
         if 1 < len(word) <= 3 and not about & NAME:

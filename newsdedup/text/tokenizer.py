@@ -92,7 +92,8 @@ def _break_at(table: Array, text: Array, i: int, kind: int, after_spaced: bool) 
         return 0 if text[i] == ord(".") and DIGIT <= following <= CAPITAL else _BREAK
     if kind == SPACE:
         return CLAUSE if following <= NUMERAL and not after_spaced else 0
-    return CLAUSE if kind in (PAUSE, OPEN, CLOSE) else 0
+    is_dash = text[i] == ord("_") or (folded(table, text, i) == ord("-") and following == SPACE)
+    return CLAUSE if is_dash or kind in (PAUSE, OPEN, CLOSE) else 0
 
 
 @inline

@@ -51,6 +51,8 @@ OPPOSITES = (
 SPEAKING_FOR_WORDS = "涨升增扩跌降减缩贬盈赚亏赔买卖胜赢败输"
 """These lend their pole to the short words that contain them."""
 
+CORRECTIONS = "更正 勘误 订正 corrected correction"
+
 NEGATIONS = """不 未 没 无 非 否 没有 并未 并不 尚未 从未 暂无 暂未 暂不 并非 绝不 毫无 难以
     not no never without cannot t"""
 NEGATING_PREFIXES = "不未没无"
