@@ -14,7 +14,9 @@ def filler(source: Sequence[Mapping[str, Any]], count: int, seed: int = 0) -> It
 
     Common phrases stay as common as they are, so the buckets fill as they would. Figures are redrawn.
     """
-    text = np.frombuffer("".join(record.get("content") or record["title"] for record in source).encode("utf-32-le"), "u4")
+    text = np.frombuffer(
+        "".join(record.get("content") or record["title"] for record in source).encode("utf-32-le"), "u4"
+    )
     chance, shapes = np.random.default_rng(seed), random.Random(seed)
     for first in range(0, count, 1000):
         models = shapes.choices(source, k=min(1000, count - first))
@@ -25,7 +27,10 @@ def filler(source: Sequence[Mapping[str, Any]], count: int, seed: int = 0) -> It
         spliced = text[shifts + np.arange(len(shifts))]
         digits = (spliced >= ord("1")) & (spliced <= ord("9"))
         spliced[digits] = chance.integers(ord("1"), ord("9") + 1, digits.sum())
-        joined, ends = spliced.tobytes().decode("utf-32-le").replace("<", " "), np.cumsum([0, *sizes]).tolist()
+        joined, ends = (
+            spliced.tobytes().decode("utf-32-le").replace("<", " "),
+            np.cumsum([0, *sizes]).tolist(),
+        )
         for n in range(len(models)):
             title, content = joined[ends[2 * n] : ends[2 * n + 1]], joined[ends[2 * n + 1] : ends[2 * n + 2]]
             yield {"id": f"filler-{seed}-{first + n}", "title": title, "content": content}
