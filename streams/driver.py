@@ -10,6 +10,7 @@ from typing import Any, cast
 
 import faust
 from aiokafka import AIOKafkaConsumer
+from aiokafka.coordinator.assignors.roundrobin import RoundRobinPartitionAssignor
 from faust.app.base import BootStrategy
 from faust.tables.manager import TableManager
 from faust.tables.recovery import Recovery
@@ -27,10 +28,12 @@ class _Thread(stock.AIOKafkaConsumerThread):
     def _create_worker_consumer(self, transport: Any) -> AIOKafkaConsumer:
         config = self.app.stage.context.config
         session_ms = int(config.service.session_timeout * 1000)
+        # Faust's assignor knows standbys, but clings to partitions that a topic made again no longer has.
+        assignor = self.app.assignor if self.app.tables.changelog_topics else RoundRobinPartitionAssignor
         consumer = AIOKafkaConsumer(
             **aiokafka_options(config.kafka),
             group_id=self.app.stage.group,
-            partition_assignment_strategy=[self.app.assignor],
+            partition_assignment_strategy=[assignor],
             isolation_level="read_committed",  # Faust reads aborted records
             auto_offset_reset="none",  # ... and jumps over deleted ones without a word
             enable_auto_commit=False,

@@ -102,6 +102,19 @@ def test_a_raw_topic_made_again_is_read_from_its_start_though_the_old_offsets_fi
     assert ids(site.settled()) == ids(stories(40))
 
 
+def test_a_raw_topic_made_again_with_fewer_partitions_is_assigned_afresh(new_site):
+    site = new_site(partitions=6, session_timeout="60s")
+    worker = site.start().wait_ready()
+    worker.process.send_signal(signal.SIGSTOP)
+    site.remake_raw(2)
+    site.send(*stories(30))
+    worker.process.send_signal(signal.SIGCONT)
+    second = site.start("--role", "intake")
+    site.outcomes(30)
+    second.wait_ready(40)
+    worker.wait_ready(40)
+
+
 def test_a_replay_by_intake_is_skipped(site):
     intake, decider = site.start("--role", "intake"), site.start("--role", "decider")
     intake.trap("intake-sent")
