@@ -25,6 +25,7 @@ THRESHOLD = 0.65  # where a wrong drop costs three times a leak
 TRANSFORMED = {"wires": 900, "rss": 700, "portal": 600, "chinanews": 400, "headlines": 1800, "reuters": 300}
 TRANSFORMED_WEIGHT = 0.12
 INVENTED_WEIGHT = 1.0
+ENGLISH_KEEP_WEIGHT = 4.0  # the evidence knows little of English words, so it must err towards keeping
 SCORED_WEIGHT = 2.0  # these were read beside several candidates, and twice
 UNLABELLED, UNLABELLED_ARTICLES, UNLABELLED_WEIGHT = "unlabelled", 1500, 0.5
 _DUPLICATE = {
@@ -144,5 +145,7 @@ def _in_stream(news: Path, stream: str, judge: Judge, scored: Collection[str]) -
             yield replace(example, weight=TRANSFORMED_WEIGHT)
         elif example.new in unlabelled:
             yield replace(example, label=UNLABELLED, weight=UNLABELLED_WEIGHT)
+        elif stream == "reuters" and example.label in KEEP:
+            yield replace(example, weight=ENGLISH_KEEP_WEIGHT)
         else:
             yield example if labels[example.new].pair_only else replace(example, weight=SCORED_WEIGHT)

@@ -29,10 +29,10 @@ OPPOSITES = (
     (
         """发布 启动 开通 开放 恢复 重启 复牌 开启 开始 开幕 上线 上架 实施 生效 继续 签署 加入 上任 出任
         复工 复产 开盘 正式 如期 正常 open opened start started begin began resume resumed launch launched
-        join joined""",
+        join joined grant granted impose imposed""",
         """解除 终止 暂停 关闭 停止 取消 停牌 结束 闭幕 下线 下架 撤销 撤回 推迟 延期 暂缓 中止 退出 辞职
         辞去 卸任 停工 停产 停运 收盘 close closed end ended halt halted suspend suspended cancel cancelled
-        canceled stop stopped quit delay delayed postpone postponed""",
+        canceled stop stopped quit delay delayed postpone postponed lift lifted""",
     ),
     (
         "获救 生还 脱险 找到 获释 释放 出院 rescued freed released alive",
