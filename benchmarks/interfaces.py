@@ -65,7 +65,7 @@ def formats(records, folder, flags):
 def other_shapes(records, folder, flags):
     """The same text as titles alone, as very long articles and as whole pages. rensa gets the pages raw."""
     menu = "".join(f'<li><a href="/{n}">频道{n}</a></li>' for n in range(300))
-    page = "<!doctype html><html><head><title>{0}</title></head><body><ul>{2}</ul><h1>{0}</h1><p>{1}</p></body></html>"
+    page = "<!doctype html><html><head><title>{0}</title></head><body><ul>{2}</ul><h1>{0}</h1><p>{1}</p>"
     shapes = {
         "titles alone": [{"id": r["id"], "title": r["title"]} for r in records if r.get("title")],
         "50,000 characters": [

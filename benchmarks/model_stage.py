@@ -5,36 +5,21 @@ the labels. "Set aside" is the third of the labels that neither the judge nor th
 """
 
 import argparse
-import csv
-import hashlib
 from collections import defaultdict
 from pathlib import Path
 
 from newsdedup import Deduplicator, load_model
-from newsdedup.files import read_records
 from newsdedup.models import open_embedder
-from newsdedup.records.reading import ArticleReader
 from newsdedup.settings.models import ModelSettings
-from newsdedup.settings.reading import ReadingSettings
-from newsdedup.training.labels import DROP, Label, score
-
-WINDOWS = {"wires": "7d", "rss": "7d", "portal": None, "chinanews": "7d", "spun": None}
-
-
-def is_set_aside(name):
-    return int.from_bytes(hashlib.sha256(name.encode()).digest()[:8], "big") % 3 == 0
+from newsdedup.training.labels import DROP, score
+from training import corpus
 
 
 class Stream:
     def __init__(self, news, name):
-        reader, self.window = ArticleReader(ReadingSettings()), WINDOWS[name]
-        self.articles = [reader.read(row.record) for row in read_records([news / f"streams/{name}.jsonl.gz"])]
-        with (news / f"labels/{name}.tsv").open(encoding="utf-8") as lines:
-            rows = csv.DictReader(lines, delimiter="\t")
-            self.labels = [
-                Label(row["id"], row["label"], row["of"]) for row in rows if row["label"] != "either"
-            ]
-        self.set_aside = [label for label in self.labels if is_set_aside(label.id)]
+        self.articles, self.window = corpus.articles(news, name), corpus.WINDOWS[name] and "7d"
+        self.labels = [label for label in corpus.scored_labels(news, name) if label.label != "either"]
+        self.set_aside = list(filter(corpus.is_set_aside, self.labels))
 
     def run(self, **settings):
         batches = (self.articles[i : i + 1000] for i in range(0, len(self.articles), 1000))
@@ -86,7 +71,7 @@ class Oracle:
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("news", type=Path)
-    parser.add_argument("--streams", nargs="+", default=list(WINDOWS), choices=list(WINDOWS))
+    parser.add_argument("--streams", nargs="+", default=corpus.SCORED, choices=corpus.SCORED)
     parser.add_argument("--model")
     parser.add_argument("--model-threshold", type=float)
     parser.add_argument("--embedder")

@@ -95,7 +95,7 @@ def ten_times_as_long(records, folder, flags):
 
 
 def large_window(records, folder, flags):
-    """Filler with the file's articles mixed in evenly. The rate is taken at a tenth of the size and at the whole."""
+    """Filler, with the file's articles mixed in evenly. Measured at a tenth of the size and at the whole."""
     size, before = flags.size or 1_000_000, memory()
     dedup, padding, dropped = Deduplicator(), filler(records, size), set()
     yield "articles in the window", "articles/s", "bytes of memory an article"

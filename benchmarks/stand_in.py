@@ -16,9 +16,9 @@ from pathlib import Path
 
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from benchmarks.model_stage import is_set_aside
 from newsdedup.cli.main import main as newsdedup
-from newsdedup.training.labels import DROP
+from newsdedup.training.labels import DROP, Label
+from training.corpus import is_set_aside
 
 ROOT = Path(__file__).resolve().parents[1]
 STREAMS = ("wires", "rss", "portal", "chinanews", "spun", "headlines")
@@ -44,7 +44,7 @@ def labelled_pairs(news):
         stream: table(news / f"labels/{stream}.tsv") + table(ROOT / f"training/labels/{stream}.tsv")
         for stream in STREAMS
     }
-    aside = [row for rows in labels.values() for row in rows if is_set_aside(row["id"])]
+    aside = [row for rows in labels.values() for row in rows if is_set_aside(Label(row["id"], row["label"]))]
     barred = {row["id"] for row in aside} | {row["of"] for row in aside}
     for stream, rows in labels.items():
         articles = records(news / f"streams/{stream}.jsonl.gz")

@@ -12,7 +12,7 @@ from newsdedup.records.verdict import Verdict
 from newsdedup.settings.engine import METHODS, EngineSettings
 from newsdedup.settings.models import ModelSettings
 from newsdedup.training.labels import DROP, Label, Score
-from newsdedup.training.stream import outcomes, score_of
+from newsdedup.training.stream import outcomes
 from newsdedup.training.terminal import headline, printable, table
 
 
@@ -77,8 +77,8 @@ def describe_mistakes(
         yield f"\n{heading}: {len(wrong)}"
         for label in wrong:
             verdict = verdicts[label.id]
-            shown = "" if score_of(verdict) is None else f", {verdict.score:.2f}"
+            shown = "" if verdict.score is None else f", {verdict.score:.2f}"
             yield f"  {headline(articles[label.id])}  ({printable(verdict.reason)}{shown})"
             earlier = (label.of or verdict.earlier) if is_leak else verdict.duplicate_of
-            if earlier in articles:
+            if earlier and earlier in articles:
                 yield f"    beside {headline(articles[earlier])}"

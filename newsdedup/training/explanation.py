@@ -13,7 +13,6 @@ from newsdedup.records.verdict import REASONS, Verdict
 from newsdedup.report.pairs import Span, shorten
 from newsdedup.settings.engine import EngineSettings
 from newsdedup.settings.models import ModelSettings
-from newsdedup.training.stream import score_of
 from newsdedup.training.terminal import printable
 
 FINDINGS = {
@@ -48,7 +47,6 @@ def explain(
 ) -> Iterator[str]:
     """Lines for a terminal. The verdict is the engine's, on a stream of just these two."""
     verdict = Deduplicator(settings, models).decide([earlier, new])[1]
-    verdict.score = score_of(verdict)
     marked = mark(earlier, new)
     for heading, article, spans in ("A, earlier", earlier, marked.earlier), ("B, new", new, marked.new):
         yield printable(f"{heading}: {article.id}" if article.id not in ("A", "B") else f"{heading}:")

@@ -13,7 +13,7 @@ _SHOWN = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 def describe_tuning(tuned: Tuned, labels: Sequence[Label], with_model: bool) -> Iterator[str]:
     start, best = tuned.trials[START], tuned.trials[tuned.best]
     yield f"{describe_labels(labels)} Cross-validated in {FOLDS} folds.\n"
-    rows = [
+    rows: list[tuple[str, ...]] = [
         ("", "before", "", "further trees", ""),
         ("threshold", "precision", "recall", "precision", "recall"),
     ]

@@ -40,7 +40,7 @@ def find_pair(
             raise NewsdedupError(f"{name if _is_file(name) else side}: {error}") from None
 
     new, verdict = find(first if second is None else second, "B")
-    earlier = first if second is not None else verdict and verdict.earlier
+    earlier = first if second is not None else verdict.earlier if verdict else None
     if earlier is None:
         cause = (
             "it was judged against no other"

@@ -15,7 +15,7 @@ from newsdedup.records.article import Article
 from newsdedup.records.verdict import Verdict
 from newsdedup.report.pairs import local_time
 from newsdedup.training.labels import REF
-from newsdedup.training.stream import Judged, score_of
+from newsdedup.training.stream import Judged
 
 Case = tuple[Article, Article, Verdict]
 """The earlier article, the new one, and the verdict on it."""
@@ -85,7 +85,7 @@ def _spread(cases: Sequence[Case], chance: random.Random) -> list[Case]:
     """Shuffled so that any beginning holds each reason, and each tenth of the scores, about as often."""
     kinds: dict[str, dict[int, list[Case]]] = defaultdict(lambda: defaultdict(list))
     for case in chance.sample(sorted(cases, key=lambda case: case[1].id), len(cases)):
-        kinds[case[2].reason][int(10 * (score_of(case[2]) or 0))].append(case)
+        kinds[case[2].reason][int(10 * (case[2].score or 0))].append(case)
     return _in_turns(_in_turns(tenths.values()) for tenths in kinds.values())
 
 

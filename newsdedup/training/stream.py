@@ -57,11 +57,6 @@ def outcomes(verdicts: Iterable[Verdict]) -> dict[str, Verdict]:
     return found
 
 
-def score_of(verdict: Verdict) -> float | None:
-    """None if the article was not compared in full with any."""
-    return verdict.score if verdict.score == verdict.score else None
-
-
 def dropped(verdicts: Mapping[str, Verdict]) -> set[str]:
     return {name for name, verdict in verdicts.items() if verdict.status != "unique"}
 

@@ -31,4 +31,4 @@ def best_threshold(scored: Sequence[Scored], usual: float) -> float:
 
 def _log_odds(scores: Array) -> Array:
     clipped = scores.clip(1e-4, 1 - 1e-4)
-    return np.log(clipped / (1 - clipped))
+    return np.asarray(np.log(clipped / (1 - clipped)))

@@ -9,7 +9,7 @@ import numpy as np
 
 from newsdedup.engine import BATCH
 from newsdedup.errors import NewsdedupError
-from newsdedup.judge.features import GLANCE
+from newsdedup.judge.features import GLANCED
 from newsdedup.judge.method import MODEL_THRESHOLD, JudgeMethod
 from newsdedup.judge.trees import Judge
 from newsdedup.protocols import Embedder, Model
@@ -69,7 +69,7 @@ def grow(start: Judge, examples: Sequence[Example]) -> Judge:
         return start
     evidence = np.array([example.evidence for example in examples])
     drops, weights = np.array([example.label in DROP for example in examples]), np.ones(len(examples))
-    glances, glanced = evidence[:, : len(GLANCE)], monotone(len(GLANCE))
+    glances, glanced = evidence[:, :GLANCED], monotone(GLANCED)
     screen = fit(
         glances, drops, weights, 16, start.screen, learning_rate=0.2, monotone_constraints=glanced, **_FURTHER
     )

@@ -4,9 +4,10 @@ from functools import cache
 
 import pytest
 
-from benchmarks.model_stage import WINDOWS, Always, Oracle, Stream, dropped, share_asked
+from benchmarks.model_stage import Always, Oracle, Stream, dropped, share_asked
 from newsdedup.training.labels import score
 from tests.shared import shared
+from training.corpus import SCORED
 
 pytestmark = pytest.mark.xdist_group("model-stage")
 
@@ -23,7 +24,7 @@ def grams(article):
     return {text[i : i + 3] for i in range(len(text) - 2)}
 
 
-@pytest.mark.parametrize("name", WINDOWS)
+@pytest.mark.parametrize("name", SCORED)
 def test_a_model_that_always_says_yes_drops_little_real_news(name):
     stream, _ = judged(name)
     verdicts = stream.run(model=(model := Always(1.0)))
@@ -36,7 +37,7 @@ def test_a_model_that_always_says_yes_drops_little_real_news(name):
     assert len(model.calls) <= 5 * (1 + len(verdicts) // 1000)
 
 
-@pytest.mark.parametrize("name", WINDOWS)
+@pytest.mark.parametrize("name", SCORED)
 def test_a_model_that_always_says_no_leaks_no_exact_or_near_copy(name):
     stream, alone = judged(name)
     by_id, still_dropped = {a.id: a for a in stream.articles}, dropped(stream.run(model=Always(0.0)))

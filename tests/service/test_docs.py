@@ -17,7 +17,7 @@ def commands(page):
     return [shlex.split(line)[1:] for line in block.splitlines()]
 
 
-@pytest.mark.parametrize("page", ["service.md", "operations.md"])
+@pytest.mark.parametrize("page", ["service.md", "operations.md", "../README.md", "../README.zh.md"])
 def test_serve_then_publish(site, page):
     serve, publish = commands(page)
     assert (serve[0], publish[0]) == ("serve", "publish")

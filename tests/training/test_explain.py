@@ -9,7 +9,6 @@ import pytest
 from newsdedup import Deduplicator
 from newsdedup.judge.features import NAMES
 from newsdedup.training.explanation import FINDINGS
-from newsdedup.training.stream import score_of
 from tests.training.invented import NEWS, SMALL_JUDGE, stream, write_unsure_judge
 
 RECORDS = {record["id"]: record for record in map(json.loads, NEWS.read_text("utf-8").splitlines())}
@@ -37,7 +36,7 @@ def test_the_verdict_is_the_engines(command, a, b, settings):
     verdict = Deduplicator(**settings).add_many([RECORDS[a], RECORDS[b]])[1]
     shown = command("explain", a, b, "--in", NEWS, *(f"--{name}={value}" for name, value in settings.items()))
     assert f"Verdict: {verdict.status} ({verdict.reason})" in shown
-    assert f"Score: {'no' if score_of(verdict) is None else verdict.score}" in shown
+    assert f"Score: {'no' if verdict.score is None else verdict.score}" in shown
     assert ("Threshold: 0.9999" in shown) == ("threshold" in settings)
 
 
