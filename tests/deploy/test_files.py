@@ -1,11 +1,13 @@
 """The deployment files against their schemas, each other and the product."""
 
 import copy
+import json
 import re
-import subprocess
-import sys
 from importlib.metadata import version
+from importlib.util import find_spec
+from pathlib import Path
 
+import jsonschema
 import kubernetes_validate
 import pytest
 from cloudcoil.models.keda.v1alpha1 import ScaledObject, TriggerAuthentication
@@ -121,8 +123,11 @@ def test_the_network_policy_allows_what_the_pods_need():
 
 
 def test_the_compose_file_fits_its_schema_and_stays_on_loopback():
-    check = [sys.executable, "-m", "check_jsonschema", "--builtin-schema", "vendor.compose-spec"]
-    subprocess.run([*check, ROOT / "docker-compose.yml"], check=True)
+    # Only the schema that check-jsonschema ships: its command needs a later click than the models allow.
+    schema = (
+        Path(find_spec("check_jsonschema").origin).with_name("builtin_schemas") / "vendor/compose-spec.json"
+    )
+    jsonschema.validate(COMPOSE, json.loads(schema.read_text()))
     for service in COMPOSE["services"].values():
         assert all(port.startswith("127.0.0.1:") for port in service["ports"])
 

@@ -37,6 +37,11 @@ def stream(stories, seed=0):
     return records
 
 
+def respelt(text):
+    """With one character changed, so that no rule settles the pair."""
+    return text[:65] + "甲" + text[66:]
+
+
 def write(records, policy):
     """news.csv, and labels.csv under a policy."""
     write_table("news.csv", records, ["id", "content"])

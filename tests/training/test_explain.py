@@ -9,7 +9,7 @@ import pytest
 from newsdedup import Deduplicator
 from newsdedup.judge.features import NAMES
 from newsdedup.training.explanation import FINDINGS
-from tests.training.invented import NEWS, SMALL_JUDGE, stream, write_unsure_judge
+from tests.training.invented import NEWS, SMALL_JUDGE, respelt, stream, write_unsure_judge
 
 RECORDS = {record["id"]: record for record in map(json.loads, NEWS.read_text("utf-8").splitlines())}
 FIRE = "3月3日，北岭县石桥镇一家具仓库发生火灾，造成{}人受伤，起火原因正在调查。"
@@ -46,7 +46,7 @@ def test_a_model_settles_an_unsure_pair(command, monkeypatch):
     write_unsure_judge("unsure.judge")
     first, copy = (record["content"] for record in stream(1))
     shown = command(
-        "explain", first, copy, "--judge=unsure.judge", "--model=doubter", "--model-threshold=0.2"
+        "explain", first, respelt(copy), "--judge=unsure.judge", "--model=doubter", "--model-threshold=0.2"
     )
     assert "Settled by doubter: 0.25, against its threshold 0.2" in shown and "Verdict: duplicate" in shown
 
