@@ -37,11 +37,16 @@ def inline(function: F) -> F:
     return cast(F, numba.njit(forceinline=True, **_INTERNAL)(function))
 
 
-def entry(function: F) -> F:
+def entry(function: F, *, nogil: bool = True) -> F:
     """A kernel that Python calls. It releases the GIL, and is cached on disk with all that it calls."""
-    dispatcher: Any = numba.njit(nogil=True, **_OPTIONS)(function)
+    dispatcher: Any = numba.njit(nogil=nogil, **_OPTIONS)(function)
     dispatcher._cache = _Cache(function)  # type: ignore[no-untyped-call]
     return cast(F, dispatcher)
+
+
+def brief_entry(function: F) -> F:
+    """An `entry` that keeps the GIL, since getting it back would take longer than the work."""
+    return entry(function, nogil=False)
 
 
 @inline

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from newsdedup.compiled import Array, Record, entry, inline, kernel
+from newsdedup.compiled import Array, Record, brief_entry, entry, inline, kernel
 from newsdedup.compiled.lanes import LANES
 from newsdedup.index import buckets
 from newsdedup.index.outline import PARTS
@@ -123,7 +123,7 @@ class Window:
 _ROWS, _TEXT, _TABLE, _JOURNAL, _LONGEST = range(1, 6)
 
 
-@entry
+@brief_entry
 def _shortage(kept: Kept, sketches: Array, longest_so_far: int) -> tuple[int, int]:
     """The first part that has no room for the batch, and what the batch needs of it; or zeros."""
     tally, text, keys, longest = kept.tally[0], 0, 0, 0

@@ -33,7 +33,8 @@ def contradicts(desk: Desk) -> bool:
     other_figure = head.figure >= 1 and head.largest_change > 0.03 and desk.pair[0].heads_distance == 2
     added = min(new.new_with_facts, new.new_in_full_sentences)
     on_topic = min(added, new.new_on_topic) >= 20 and new.worst_sentence > 0.7 and earlier.lacks_6 < 0.08
-    with_figure = added and new.figures_lacking and new.worst_sentence > 0.6 and earlier.lacks_6 < 0.03
+    other_figures = new.figures_lacking + new.figures_moved
+    with_figure = added and other_figures and new.worst_sentence > 0.6 and earlier.lacks_6 < 0.03
     added_fact = (on_topic or with_figure) and new.size < 600
     corrects = False
     for token in desk.tokens[NEW, : desk.sizes[NEW]]:
