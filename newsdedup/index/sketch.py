@@ -2,7 +2,8 @@
 
 Bands of several rows miss excerpts and rewrites, which share a tenth of their shingles. Here an article
 is filed under some 32 to 52 of its smallest hashes and looks up twice as many, so one that shares a tenth
-of a kept one still meets it under a few keys. The head, figures and some sentences add keys of their own.
+of a kept one still meets it under a few keys. The head, figures, and some passages and sentences add
+keys of their own.
 """
 
 from collections.abc import Sequence
@@ -25,7 +26,7 @@ SHORTEST_SENTENCE = 8
 MOST_KEYS = 2048
 _SHORT = 32  # tokens, up to which pairs of tokens are shingles too
 _LEAD = 30  # tokens after the head, all of whose shingles are looked up
-_FIRST_SENTENCES, _LAST_SENTENCES, _FIGURES = 3, 5, 6
+_FIRST_SENTENCES, _LAST_SENTENCES, _FIGURES, _PASSAGES = 3, 5, 6, 7
 _ALL = 1 << 32
 
 SKETCH = np.dtype(
@@ -112,7 +113,8 @@ def _choose_keys(tokens: Array, head: int, row: Record, keys: Array, spare: Arra
     head_below = max(_ALL * FILED_FROM_HEAD // max(head, 1), file_below)
     chosen, others = spare[:MOST_KEYS], spare[MOST_KEYS : 2 * MOST_KEYS]
     filed, rest = _sentence_keys(tokens, scope, chosen), 0
-    previous = before = previous_marks = figures = whole = 0
+    passages_below = _ALL * _PASSAGES // size if size > _SHORT else 0
+    previous = before = previous_marks = figures = whole = passage = 0
     for i in range(len(tokens)):
         code, marks = tokens[i].code, tokens[i].marks
         if marks & ASIDE:
@@ -130,6 +132,13 @@ def _choose_keys(tokens: Array, head: int, row: Record, keys: Array, spare: Arra
         rest = min(rest + ((not is_filed) & ((rank < look_below) | (i < head + _LEAD))), MOST_KEYS - 1)
         if marks & SPECIFIC and figures < _FIGURES:  # they outlive any rewrite
             chosen[filed], filed, figures = mix(code, ~scope & 0xFFFFFFFF) | 1, filed + 1, figures + 1
+        # In a window of millions, every short shingle is common. Twelve tokens in a row are still rare.
+        passage = (passage << 5) + code * 0x1E3779B97F4A7C15
+        rank = passage * 0x2545F4914F6CDD1D >> 32 & 0xFFFFFFFF
+        if rank < passages_below:
+            chosen[filed], filed = mix(rank, passage + scope & 0xFFFFFFFF) | 1, filed + 1
+        elif rank < 2 * passages_below:
+            others[rest], rest = mix(rank, passage + scope & 0xFFFFFFFF) | 1, min(rest + 1, MOST_KEYS - 1)
         if size <= _SHORT:
             chosen[filed], filed = mix(double, scope) | 1, filed + 1
         previous, before, previous_marks, whole = code, previous, marks, whole * 31 + key & 0xFFFFFFFF
