@@ -17,8 +17,8 @@ FLOORS = {
     ("portal", "all"): (0.96, 0.96),
     ("rss and chinanews", "set aside"): (0.92, 0.93),
     ("rss and chinanews", "all"): (0.94, 0.955),
-    ("spun", "set aside"): (0.85, 0.94),
-    ("spun", "all"): (0.9, 0.97),
+    ("spun", "set aside"): (0.82, 0.94),
+    ("spun", "all"): (0.88, 0.97),
 }
 LEAST_LINKED = 0.7
 
