@@ -67,5 +67,5 @@ def needs_extra() -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         raise NewsdedupError(
-            f"neural models need {error.name}, which is not installed: pip install 'newsdedup[models]'"
+            f"neural models need {error.name}: in newsdedup's checkout, run pip install '.[models]'"
         ) from None

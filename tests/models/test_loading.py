@@ -257,4 +257,4 @@ load_model({str(tiny)!r})
 """
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert result.stdout == "http://127.0.0.1:1\n"
-    assert "pip install 'newsdedup[models]'" in result.stderr.splitlines()[-1]
+    assert "pip install '.[models]'" in result.stderr.splitlines()[-1]
