@@ -15,6 +15,7 @@ from newsdedup.text.token import (
     WORD,
     code_at,
     end_of,
+    past,
     title_end,
 )
 
@@ -78,9 +79,7 @@ def weigh_coverage(tokens: Array, head: int, side: Record) -> None:
 
 @inline
 def lead_end(tokens: Array, head: int) -> int:
-    while head < len(tokens) and tokens[head].marks & (ASIDE | NOISE):
-        head += 1
-    return min(head + LEAD, len(tokens))
+    return min(past(tokens, head, ASIDE | NOISE) + LEAD, len(tokens))
 
 
 @kernel

@@ -21,7 +21,7 @@ from newsdedup.judge.features import EDITS, GLANCE, GLANCED, NAMES, PAIR, SECTIO
 from newsdedup.text.asides import clean, dateline_day
 from newsdedup.text.characters import character_table
 from newsdedup.text.lexicon import cue_lexicon
-from newsdedup.text.token import ASIDE, CLAUSE, LACKING, NOISE, SENTENCE, TOKEN, end_of, head_end
+from newsdedup.text.token import ASIDE, CLAUSE, LACKING, NOISE, SENTENCE, TOKEN, end_of, head_end, past
 
 NEW, EARLIER = 0, 1
 _LONGEST_HEAD = 62  # compared as the bits of one integer
@@ -158,7 +158,7 @@ def _weigh_side(
 @kernel
 def _compare_heads(new: Array, old: Array, pair: Record) -> None:
     """Edit distance, for titles too short for shingles: the bit-parallel longest common subsequence."""
-    new, old = new[_opening(new) :][:_LONGEST_HEAD], old[_opening(old) :][:_LONGEST_HEAD]
+    new, old = new[past(new, 0, ASIDE) :][:_LONGEST_HEAD], old[past(old, 0, ASIDE) :][:_LONGEST_HEAD]
     unmatched = (1 << len(old)) - 1
     for token in new:
         matches = 0
@@ -171,11 +171,3 @@ def _compare_heads(new: Array, old: Array, pair: Record) -> None:
         unmatched, shared = unmatched & unmatched - 1, shared - 1
     pair.heads_in_common, pair.heads_distance = share(shared, len(new)), len(new) + len(old) - 2 * shared
     pair.same_opening = common(new, 0, old, 0)
-
-
-@inline
-def _opening(head: Array) -> int:
-    start = 0
-    while start < len(head) and head[start].marks & ASIDE:
-        start += 1
-    return start

@@ -11,6 +11,7 @@ from newsdedup.text.token import (
     WORD,
     code_at,
     mark_all,
+    past,
     title_end,
 )
 from newsdedup.text.tokenizer import tokenize
@@ -36,9 +37,7 @@ def clean(table: Array, text: Array, title_length: int, tokens: Array) -> int:
     _mark_title_tags(tokens, body)
     i = body
     while i < count:
-        stop = i
-        while stop < count and tokens[stop].marks & BRACKETED:
-            stop += 1
+        stop = past(tokens, i, BRACKETED)
         if stop > i and (i > body or body > 0 or stop < count) and _is_credit(tokens, i, stop):
             mark_all(tokens, i, stop, ASIDE)
         i = stop + 1

@@ -60,11 +60,16 @@ def code_at(tokens: Array, i: int) -> int:
 
 
 @inline
+def past(tokens: Array, start: int, mark: int) -> int:
+    """Where the tokens with this mark, from `start` on, end."""
+    while start < len(tokens) and tokens[start].marks & mark:
+        start += 1
+    return start
+
+
+@inline
 def title_end(tokens: Array) -> int:
-    stop = 0
-    while stop < len(tokens) and tokens[stop].marks & TITLE:
-        stop += 1
-    return stop
+    return past(tokens, 0, TITLE)
 
 
 @inline
